@@ -1,0 +1,3 @@
+//! The `dunnage` command.
+
+fn main() {}
