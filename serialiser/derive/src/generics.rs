@@ -1,0 +1,108 @@
+//! Bounds, and the `'static` schema of a generic type.
+
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::{GenericParam, Generics, Type, parse_quote};
+
+use crate::input::Input;
+
+/// The type parameters that are stored, as against those only in a `PhantomData`.
+pub fn stored_parameters<'a>(input: &Input<'a>) -> Vec<&'a Ident> {
+    let is_stored = |name: &&Ident| {
+        input
+            .fields()
+            .any(|field| !is_phantom(field.ty) && mentions(field.ty.to_token_stream(), &[name]))
+    };
+    input.generics.type_params().map(|parameter| &parameter.ident).filter(is_stored).collect()
+}
+
+/// Whether a field's type depends on a type or const parameter.
+pub fn is_generic(input: &Input<'_>, ty: &Type) -> bool {
+    let types = input.generics.type_params().map(|parameter| &parameter.ident);
+    let names: Vec<_> =
+        types.chain(input.generics.const_params().map(|parameter| &parameter.ident)).collect();
+    mentions(ty.to_token_stream(), &names)
+}
+
+/// The stored parameters that have no bounds of their own. Only these can give way to their schemas, which
+/// might not meet such bounds; the rest stay as they are, and must be `'static`.
+fn free_parameters<'a>(input: &Input<'a>) -> Vec<&'a Ident> {
+    let mut bounds = input.generics.where_clause.to_token_stream();
+    for parameter in input.generics.type_params().filter(|parameter| !parameter.bounds.is_empty()) {
+        parameter.to_tokens(&mut bounds);
+    }
+    stored_parameters(input).into_iter().filter(|name| !mentions(bounds.clone(), &[name])).collect()
+}
+
+/// The type's own generics, with what the impl needs of them.
+pub fn bounded(input: &Input<'_>) -> Generics {
+    let (stored, free) = (stored_parameters(input), free_parameters(input));
+    let mut generics = input.generics.clone();
+    let predicates = &mut generics.make_where_clause().predicates;
+    for name in input.generics.type_params().map(|parameter| &parameter.ident) {
+        if stored.contains(&name) {
+            predicates.push(parse_quote!(#name: __dunnage::DeviceData));
+        }
+        if !free.contains(&name) {
+            predicates.push(parse_quote!(#name: 'static));
+        }
+    }
+    generics
+}
+
+pub fn schema(input: &Input<'_>) -> TokenStream {
+    let name = input.name;
+    let arguments = arguments(input.generics);
+    substitute(input, quote!(#name<#(#arguments),*>), &free_parameters(input))
+}
+
+/// Each parameter as an argument.
+pub fn arguments(generics: &Generics) -> impl Iterator<Item = TokenStream> {
+    generics.params.iter().map(|parameter| match parameter {
+        GenericParam::Lifetime(parameter) => parameter.lifetime.to_token_stream(),
+        GenericParam::Type(parameter) => parameter.ident.to_token_stream(),
+        GenericParam::Const(parameter) => parameter.ident.to_token_stream(),
+    })
+}
+
+/// Replaces the type's lifetimes with `'static`, and each of `free` with its schema.
+pub fn substitute(input: &Input<'_>, tokens: TokenStream, free: &[&Ident]) -> TokenStream {
+    let mut after_quote = false;
+    let replace = |token: TokenTree| {
+        let is_lifetime = std::mem::replace(
+            &mut after_quote,
+            matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\''),
+        );
+        match token {
+            TokenTree::Ident(name)
+                if is_lifetime
+                    && input.generics.lifetimes().any(|own| own.lifetime.ident == name) =>
+            {
+                Ident::new("static", name.span()).into_token_stream()
+            }
+            TokenTree::Ident(name) if !is_lifetime && free.contains(&&name) => {
+                quote!(<#name as __dunnage::DeviceData>::Schema)
+            }
+            TokenTree::Group(group) => {
+                let mut replaced =
+                    Group::new(group.delimiter(), substitute(input, group.stream(), free));
+                replaced.set_span(group.span());
+                replaced.into_token_stream()
+            }
+            other => other.into_token_stream(),
+        }
+    };
+    tokens.into_iter().flat_map(replace).collect()
+}
+
+fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(name) => names.contains(&&name),
+        TokenTree::Group(group) => mentions(group.stream(), names),
+        _ => false,
+    })
+}
+
+pub fn is_phantom(ty: &Type) -> bool {
+    matches!(ty, Type::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "PhantomData"))
+}

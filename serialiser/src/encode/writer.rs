@@ -1,0 +1,128 @@
+//! A cursor over memory that is written once and never read.
+//!
+//! A writer is only ever lent to a closure, and what the closure leaves unwritten is zeroed afterwards. So
+//! every byte gets written whatever an impl does, which lets sinks hand out uninitialised or recycled
+//! memory. A write that does not fit is dropped, so no path panics; sizes are measured first, so none is.
+#![expect(unsafe_code)]
+
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+use core::ptr::NonNull;
+
+/// Copies `source` to `destination`, which is valid for that many writes and does not overlap it. A sink's
+/// owner can supply one to use threads or streaming stores. It must write every byte before it returns.
+pub type BulkCopy = unsafe fn(destination: NonNull<u8>, source: &[u8]);
+
+/// Below this, a call through a pointer costs more than any [`BulkCopy`] gains.
+const BULK_THRESHOLD: usize = 4096;
+
+/// The memory that a [`Sink`](crate::sink::Sink) lends to the encoder.
+#[derive(Debug)]
+pub struct Writer<'a> {
+    start: NonNull<u8>,
+    len: usize,
+    /// Never more than `len`.
+    written: usize,
+    /// What `start` counts as when values are aligned.
+    origin: usize,
+    bulk_copy: Option<BulkCopy>,
+    memory: PhantomData<&'a mut [MaybeUninit<u8>]>,
+}
+
+impl Writer<'_> {
+    /// Lends `bytes` to `fill`, and zeroes what it leaves.
+    #[inline(always)]
+    pub fn lend(bytes: &mut [u8], fill: impl FnOnce(&mut Writer<'_>)) {
+        let len = bytes.len();
+        // SAFETY: the slice is borrowed mutably for the call, and a writer stores only initialised bytes.
+        unsafe { Writer::lend_raw(NonNull::from(bytes).cast(), len, 0, None, fill) }
+    }
+
+    /// Lends `bytes` to `fill`. All are initialised when this returns.
+    #[cfg(any(feature = "alloc", feature = "heapless"))]
+    #[inline(always)]
+    pub(crate) fn lend_uninit(bytes: &mut [MaybeUninit<u8>], fill: impl FnOnce(&mut Writer<'_>)) {
+        let len = bytes.len();
+        // SAFETY: the slice is borrowed mutably for the call.
+        unsafe { Writer::lend_raw(NonNull::from(bytes).cast(), len, 0, None, fill) }
+    }
+
+    /// # Safety
+    /// `start` is valid for `len` writes, and nothing else uses those bytes during the call.
+    #[inline(always)]
+    pub(crate) unsafe fn lend_raw(
+        start: NonNull<u8>,
+        len: usize,
+        origin: usize,
+        bulk_copy: Option<BulkCopy>,
+        fill: impl FnOnce(&mut Writer<'_>),
+    ) {
+        let mut writer = Writer { start, len, written: 0, origin, bulk_copy, memory: PhantomData };
+        fill(&mut writer);
+        writer.zero_to(len);
+    }
+
+    /// The next `len` bytes, which the caller must write.
+    #[inline(always)]
+    fn claim(&mut self, len: usize) -> Option<NonNull<u8>> {
+        if len > self.len - self.written {
+            return None;
+        }
+        // SAFETY: `written` is within the memory or at its end.
+        let at = unsafe { self.start.add(self.written) };
+        self.written += len;
+        Some(at)
+    }
+
+    #[inline(always)]
+    pub(crate) fn position(&self) -> usize {
+        self.origin.wrapping_add(self.written)
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_origin(&mut self, origin: usize) {
+        self.origin = origin;
+    }
+
+    #[inline(always)]
+    pub(crate) fn put(&mut self, bytes: &[u8]) {
+        let Some(at) = self.claim(bytes.len()) else { return };
+        match self.bulk_copy {
+            // SAFETY: `at` has room, and the writer's memory is not borrowed by anyone else.
+            Some(copy) if bytes.len() >= BULK_THRESHOLD => unsafe { copy(at, bytes) },
+            // SAFETY: as above.
+            _ => unsafe { at.as_ptr().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) },
+        }
+    }
+
+    /// Writes zeros until `offset` bytes are written in all.
+    #[inline(always)]
+    pub(crate) fn zero_to(&mut self, offset: usize) {
+        if offset > self.written {
+            let len = offset - self.written;
+            let Some(at) = self.claim(len) else { return };
+            // SAFETY: `at` has room.
+            unsafe { at.write_bytes(0, len) };
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn zeros(&mut self, len: usize) {
+        self.zero_to(self.written.wrapping_add(len));
+    }
+
+    /// Lends the next `len` bytes to `fill`. With a constant `len`, this is a record's only bounds check.
+    #[inline(always)]
+    pub(crate) fn part(&mut self, len: usize, fill: impl FnOnce(&mut Writer<'_>)) {
+        self.reserve(len, |_, part| fill(part));
+    }
+
+    /// Lends the next `len` bytes, and this writer for what follows them.
+    #[inline(always)]
+    pub(crate) fn reserve(&mut self, len: usize, fill: impl FnOnce(&mut Self, &mut Writer<'_>)) {
+        let (origin, bulk_copy) = (self.position(), self.bulk_copy);
+        let Some(at) = self.claim(len) else { return };
+        // SAFETY: `at` has room, and `self` has moved past those bytes.
+        unsafe { Writer::lend_raw(at, len, origin, bulk_copy, |part| fill(self, part)) }
+    }
+}

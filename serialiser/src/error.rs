@@ -1,0 +1,173 @@
+//! What encoding and decoding report.
+
+use core::fmt;
+
+/// Why bytes could not be written or read, and where.
+///
+/// It displays as `scene.meshes[2].indices: needs 24 bytes at offset 1040, the stream has 8 left`. Without
+/// the `alloc` feature the path is the innermost field alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    offset: usize,
+    path: Path,
+}
+
+/// The cause of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum ErrorKind {
+    /// The value takes `needed` bytes and the stream has `left`.
+    Truncated { needed: usize, left: usize },
+    /// The value takes `needed` bytes and the sink has room for `left`.
+    SinkFull { needed: usize, left: usize },
+    /// An array has `count` elements, which is more than a `u32` counts.
+    TooManyElements { count: usize },
+    /// An array of variable-size elements is larger than its `u32` offsets reach.
+    TooManyBytes,
+    /// A bool is neither 0 nor 1, a char is no Unicode scalar, or a `NonZero` is zero.
+    InvalidValue { bits: u32, expected: &'static str },
+    /// No variant has this tag.
+    InvalidTag { tag: u64 },
+    /// A string is not UTF-8.
+    InvalidUtf8,
+    /// An offset table does not agree with the elements that follow it.
+    InvalidOffsets,
+    /// There are `count` elements, and room for `capacity`.
+    OverCapacity { count: usize, capacity: usize },
+    /// There are `count` elements where the type has exactly `expected`.
+    WrongCount { count: usize, expected: usize },
+    /// The last elements of a trailing array cannot be told from the padding that ends its struct.
+    AmbiguousLength,
+    /// A slice was asked for at an address that is not a multiple of `align`.
+    Misaligned { align: usize },
+    /// A slice was asked for, but the type's memory differs from its layout.
+    NotInPlace,
+}
+
+/// One step from a value to a part of it.
+#[derive(Clone, Copy, Debug)]
+pub enum Step {
+    Field(&'static str),
+    Element(usize),
+    /// The outermost type, by name.
+    Root(&'static str),
+}
+
+#[cfg(feature = "alloc")]
+type Path = alloc::string::String;
+#[cfg(not(feature = "alloc"))]
+type Path = &'static str;
+
+impl Error {
+    #[inline]
+    pub(crate) fn new(kind: ErrorKind, offset: usize) -> Self {
+        Self { kind, offset, path: Path::default() }
+    }
+
+    /// The cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Where in the stream it arose.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// The field concerned, such as `scene.meshes[2].indices`.
+    pub fn path(&self) -> &str {
+        self.path.as_ref()
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(crate) fn at_path(self, path: Path) -> Self {
+        Self { path, ..self }
+    }
+
+    /// Notes that the error arose within `step`. Steps come innermost first.
+    #[cfg(feature = "alloc")]
+    #[cold]
+    pub(crate) fn within(self, step: Step) -> Self {
+        let path = match step {
+            Step::Field(name) => alloc::format!(".{name}{}", self.path),
+            Step::Element(index) => alloc::format!("[{index}]{}", self.path),
+            Step::Root(name) => root_name(name) + &self.path,
+        };
+        self.at_path(path)
+    }
+
+    #[cfg(not(feature = "alloc"))]
+    #[inline]
+    pub(crate) fn within(self, step: Step) -> Self {
+        match step {
+            Step::Field(path) if self.path.is_empty() => Self { path, ..self },
+            _ => self,
+        }
+    }
+}
+
+/// What a variable of this type would be called: `MeshPart<T>` gives `mesh_part`.
+#[cfg(feature = "alloc")]
+pub(crate) fn root_name(type_name: &str) -> alloc::string::String {
+    let mut name = alloc::string::String::new();
+    let mut after_lower = false;
+    for letter in type_name.chars().take_while(|letter| letter.is_alphanumeric() || *letter == '_')
+    {
+        if letter.is_uppercase() && after_lower {
+            name.push('_');
+        }
+        after_lower = letter.is_lowercase();
+        name.extend(letter.to_lowercase());
+    }
+    if name.is_empty() { "array".into() } else { name }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path.is_empty() {
+            write!(f, "{}: ", self.path().trim_start_matches('.').escape_debug())?;
+        }
+        let offset = self.offset;
+        match self.kind {
+            ErrorKind::Truncated { needed, left } => {
+                write!(f, "needs {needed} bytes at offset {offset}, the stream has {left} left")
+            }
+            ErrorKind::SinkFull { needed, left } => {
+                write!(f, "needs {needed} bytes at offset {offset}, the sink has room for {left}")
+            }
+            ErrorKind::TooManyElements { count } => {
+                write!(f, "has {count} elements, and an array holds at most {}; split it", u32::MAX)
+            }
+            ErrorKind::TooManyBytes => f.write_str("an array of variable-size elements holds under 4 GiB; split it"),
+            ErrorKind::InvalidValue { bits, expected } => write!(f, "{bits:#x} at offset {offset} is not {expected}"),
+            ErrorKind::InvalidTag { tag } => write!(f, "no variant has the tag {tag} at offset {offset}"),
+            ErrorKind::InvalidUtf8 => write!(f, "the text at offset {offset} is not UTF-8"),
+            ErrorKind::InvalidOffsets => {
+                write!(f, "the table entry at offset {offset} does not say where its element ends")
+            }
+            ErrorKind::OverCapacity { count, capacity } => {
+                write!(f, "has {count} elements at offset {offset}, and room for {capacity}")
+            }
+            ErrorKind::WrongCount { count, expected } => {
+                write!(f, "has {count} elements at offset {offset}, and its type has {expected}")
+            }
+            ErrorKind::AmbiguousLength => write!(
+                f,
+                "the zeros that end at offset {offset} may be elements or padding; add an ArrayLength field"
+            ),
+            ErrorKind::Misaligned { align } => write!(
+                f,
+                "the elements at offset {offset} are not at a multiple of {align} in memory, so they cannot be a \
+                 slice; align the bytes, or use get or iter"
+            ),
+            ErrorKind::NotInPlace => f.write_str(
+                "the type's memory differs from its layout, so its elements cannot be a slice; make it #[repr(C)], \
+                 or use get or iter",
+            ),
+        }
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,308 @@
+//! A solved layout as plain data.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::fingerprint::TypeHash;
+use super::solver::Solver;
+use super::{Alignment, Extent, Fingerprint, Kind, MemberOptions, Placement, Problem, Type};
+use crate::DeviceData;
+use crate::rules::{RuleSet, Rules};
+
+/// A node's place in [`Layout::nodes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub usize);
+
+/// One type of a [`Layout`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Node {
+    /// Such as `Scene`, `Option<f32>` or `[u8; 3]`.
+    pub name: String,
+    /// Its kind as declared. The extent has the tag type that the rules chose.
+    pub kind: Kind,
+    /// Its `repr(align)`.
+    pub declared_align: Alignment,
+    /// Its fields or variants, or its one element.
+    pub members: Vec<Field>,
+    /// Its size and alignment.
+    pub extent: Extent,
+    hash: TypeHash,
+}
+
+/// A member of a [`Node`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// Empty for an element.
+    pub name: String,
+    /// Its type, which comes earlier in the layout.
+    pub node: NodeId,
+    /// Its attributes.
+    pub options: MemberOptions,
+    /// Where it lies.
+    pub placement: Placement,
+}
+
+/// A type solved under one rule set: what the WGSL generator, the inspector and the random filler take.
+///
+/// ```
+/// use dunnage::{DeviceData, layout::Layout, rules::Natural};
+///
+/// #[derive(DeviceData)]
+/// struct Sample { flags: u8, weight: f32 }
+///
+/// let layout = Layout::of::<Sample, Natural>();
+/// assert_eq!(layout.root().members[1].placement.offset, 4);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    rules: RuleSet,
+    base_alignment: Alignment,
+    nodes: Vec<Node>,
+    root: NodeId,
+}
+
+impl Layout {
+    /// The layout of `T`, at base alignment 16. A type that `R` cannot hold is a build error.
+    pub fn of<T: DeviceData + ?Sized, R: Rules>() -> Self {
+        const { T::TYPE.assert_fits(R::SET) };
+        let mut builder = LayoutBuilder::new(R::SET);
+        let root = builder.add_type(T::TYPE, &mut BTreeMap::new());
+        Self { rules: R::SET, base_alignment: Alignment::VECTOR, nodes: builder.nodes, root }
+    }
+
+    /// The layout of a stream that a `Serialiser<A>` wrote. WGSL's rules have no base alignment.
+    #[must_use]
+    pub fn with_base_alignment(mut self, base_alignment: Alignment) -> Self {
+        if !self.rules.is_wgsl() {
+            self.base_alignment = base_alignment;
+        }
+        self
+    }
+
+    /// The rules it was solved under.
+    pub fn rules(&self) -> RuleSet {
+        self.rules
+    }
+
+    /// The `A` of the stream.
+    pub fn base_alignment(&self) -> Alignment {
+        self.base_alignment
+    }
+
+    /// The bytes that go before the stream in a buffer, so that every value is truly aligned.
+    pub fn lead_in(&self) -> usize {
+        if self.rules.is_wgsl() {
+            0
+        } else {
+            self.base_alignment.get() % self.root().extent.align.get()
+        }
+    }
+
+    /// Equal for two layouts whose bytes mean the same, given the same [`lead_in`](Self::lead_in).
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.root().hash.under(self.rules)
+    }
+
+    /// Every type, each after its members.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// Where the outermost type is.
+    pub fn root_id(&self) -> NodeId {
+        self.root
+    }
+
+    /// The outermost type.
+    pub fn root(&self) -> &Node {
+        &self[self.root]
+    }
+
+    /// The type of the one member of an array, a vector or a wrapper.
+    ///
+    /// # Panics
+    /// If the node has no members.
+    pub fn element(&self, node: &Node) -> &Node {
+        &self[node.members[0].node]
+    }
+}
+
+impl core::ops::Index<NodeId> for Layout {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0]
+    }
+}
+
+/// Makes a [`Layout`] for a type that is known only at run time.
+#[derive(Clone, Debug)]
+pub struct LayoutBuilder {
+    rules: RuleSet,
+    nodes: Vec<Node>,
+    /// Each node's depth, and its number of members at all depths.
+    complexity: Vec<(usize, usize)>,
+}
+
+impl LayoutBuilder {
+    /// The deepest nesting accepted, which bounds every recursion over a layout.
+    pub const MAX_DEPTH: usize = 64;
+    /// The most members accepted at all depths of one type, an array's element counted once.
+    pub const MAX_MEMBERS: usize = 1 << 16;
+
+    /// An empty builder.
+    pub fn new(rules: RuleSet) -> Self {
+        Self { rules, nodes: Vec::new(), complexity: Vec::new() }
+    }
+
+    /// Adds a type whose members were added before.
+    ///
+    /// # Errors
+    /// If the rules cannot hold it, a member is unknown or repeated, or it is past a limit.
+    pub fn add(
+        &mut self,
+        name: &str,
+        kind: Kind,
+        align: Alignment,
+        members: &[(&str, NodeId, MemberOptions)],
+    ) -> Result<NodeId, LayoutError> {
+        let error = |member: Option<usize>, cause| LayoutError {
+            place: match member {
+                Some(index) => format!("{name}.{}", members[index].0),
+                None => name.into(),
+            },
+            cause,
+        };
+        let (mut depth, mut total) = (1, 0usize);
+        let (mut names, mut discriminants) = (BTreeSet::new(), BTreeSet::new());
+        for (index, (name, node, options)) in members.iter().enumerate() {
+            let below = self
+                .complexity
+                .get(node.0)
+                .ok_or_else(|| error(Some(index), "its type is not declared"))?;
+            depth = depth.max(below.0 + 1);
+            total = total.saturating_add(below.1 + 1);
+            if !names.insert(name)
+                || (matches!(kind, Kind::Enum(_)) && !discriminants.insert(options.discriminant))
+            {
+                return Err(error(Some(index), "its name or discriminant is used twice"));
+            }
+        }
+        if depth > Self::MAX_DEPTH {
+            return Err(error(None, "types nest more than 64 deep"));
+        }
+        if total > Self::MAX_MEMBERS {
+            return Err(error(None, "it has more than 65,536 members in all"));
+        }
+        let node = self.solve(name.into(), kind, align, members);
+        if let Some((problem, member)) = node.extent.problem {
+            return Err(error(member, problem.message()));
+        }
+        self.nodes.push(node);
+        self.complexity.push((depth, total));
+        Ok(NodeId(self.nodes.len() - 1))
+    }
+
+    /// The node that `add` made.
+    pub fn node(&self, id: NodeId) -> Option<&Node> {
+        self.nodes.get(id.0)
+    }
+
+    /// The layout whose outermost type is `root`, at base alignment 16.
+    ///
+    /// # Errors
+    /// If `root` was not added, or cannot stand alone.
+    pub fn finish(self, root: NodeId) -> Result<Layout, LayoutError> {
+        let cause = match self.node(root).map(|node| node.kind) {
+            None => "it is not declared",
+            Some(Kind::ArrayLength) => Problem::StrayLength.message(),
+            Some(_) => {
+                return Ok(Layout {
+                    rules: self.rules,
+                    base_alignment: Alignment::VECTOR,
+                    nodes: self.nodes,
+                    root,
+                });
+            }
+        };
+        Err(LayoutError { place: "the outermost type".into(), cause })
+    }
+
+    fn solve(
+        &self,
+        name: String,
+        kind: Kind,
+        align: Alignment,
+        members: &[(&str, NodeId, MemberOptions)],
+    ) -> Node {
+        let is_signed = matches!(kind, Kind::Enum(tag) if tag.is_signed_integer());
+        let has_negative =
+            is_signed && members.iter().any(|(_, _, options)| options.discriminant < 0);
+        let mut solver = Solver::new(self.rules, kind, align, has_negative);
+        let mut hash = TypeHash::new(kind, align, members.len());
+        let members = members.iter().map(|&(name, node, options)| {
+            let member = &self.nodes[node.0];
+            hash = hash.member(name, options, member.hash);
+            Field {
+                name: name.into(),
+                node,
+                options,
+                placement: solver.member(&member.extent, options),
+            }
+        });
+        let members = members.collect();
+        Node { name, kind, declared_align: align, members, extent: solver.finish(), hash }
+    }
+
+    fn add_type(
+        &mut self,
+        ty: &Type,
+        known: &mut BTreeMap<(String, TypeHash, Vec<NodeId>), NodeId>,
+    ) -> NodeId {
+        let members: Vec<_> = ty
+            .members
+            .iter()
+            .map(|member| (member.name, self.add_type(member.ty, known), member.options))
+            .collect();
+        let node = self.solve(full_name(ty), ty.kind, ty.align, &members);
+        let key = (node.name.clone(), node.hash, members.iter().map(|member| member.1).collect());
+        *known.entry(key).or_insert_with(|| {
+            self.nodes.push(node);
+            NodeId(self.nodes.len() - 1)
+        })
+    }
+}
+
+fn full_name(ty: &Type) -> String {
+    let element = || full_name(ty.members[0].ty);
+    let arguments =
+        || ty.arguments.iter().map(|argument| full_name(argument)).collect::<Vec<_>>().join(", ");
+    match ty.kind {
+        Kind::FixedArray(len) => format!("[{}; {len}]", element()),
+        Kind::Array => format!("[{}]", element()),
+        Kind::Vector(len) | Kind::Matrix(len) => format!("{}<{}, {len}>", ty.name, element()),
+        Kind::NonZero | Kind::Atomic | Kind::Append | Kind::Columns => {
+            format!("{}<{}>", ty.name, element())
+        }
+        _ if ty.arguments.is_empty() => ty.name.into(),
+        _ => format!("{}<{}>", ty.name, arguments()),
+    }
+}
+
+/// Why a [`LayoutBuilder`] refused a type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LayoutError {
+    place: String,
+    cause: &'static str,
+}
+
+impl fmt::Display for LayoutError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "cannot lay out `{}`: {}", self.place.escape_debug(), self.cause)
+    }
+}
+
+impl core::error::Error for LayoutError {}

@@ -1,0 +1,67 @@
+//! Strings: arrays of bytes that hold UTF-8.
+
+#[cfg(feature = "alloc")]
+use alloc::{boxed::Box, string::String};
+
+use super::arrays::not_owned;
+use crate::decode::Reader;
+use crate::encode::{self, Output};
+use crate::layout::{Alignment, Kind, Member, Type};
+use crate::rules::Rules;
+use crate::{DeviceData, Error, ErrorKind, Variable};
+
+/// What every string has in its impl.
+macro_rules! string_items {
+    () => {
+        const TYPE: &'static Type =
+            &Type::new("String", Kind::String, 1, &[Member::element(u8::TYPE)]);
+        type Schema = &'static str;
+        type Size = Variable;
+        type Parts<'a, R: Rules> = &'a str;
+
+        #[inline]
+        fn write_stream<R: Rules, O: Output>(&self, output: &mut O, align: Alignment) {
+            encode::array::<u8, R, O>(self.as_bytes(), output, align);
+        }
+
+        #[inline]
+        fn read_parts<'a, R: Rules>(
+            reader: &mut Reader<'a, R>,
+            align: Alignment,
+        ) -> Result<&'a str, Error> {
+            let len = reader.cursor.count()?;
+            let text = reader.cursor.take(align, len)?;
+            core::str::from_utf8(text.bytes).map_err(|error| {
+                Error::new(ErrorKind::InvalidUtf8, text.offset + error.valid_up_to())
+            })
+        }
+    };
+}
+#[cfg(feature = "heapless")]
+pub(super) use string_items;
+
+impl DeviceData for str {
+    string_items!();
+}
+
+impl DeviceData for &str {
+    string_items!();
+    not_owned!();
+}
+
+#[cfg(feature = "alloc")]
+macro_rules! owned_strings {
+    ($($string:ty),*) => {$(
+        impl DeviceData for $string {
+            string_items!();
+
+            #[inline]
+            fn read_stream<R: Rules>(reader: &mut Reader<'_, R>, align: Alignment) -> Result<Self, Error> {
+                str::read_parts(reader, align).map(Self::from)
+            }
+        }
+    )*};
+}
+
+#[cfg(feature = "alloc")]
+owned_strings!(String, Box<str>);

@@ -1,0 +1,127 @@
+//! The shapes of type that the derive accepts.
+#![forbid(unsafe_code)]
+
+use std::marker::PhantomData;
+
+use dunnage::rules::Natural;
+use dunnage::{DeviceData, View, to_vec, view};
+
+use crate::{bytes_of, words};
+
+#[derive(DeviceData, Debug, PartialEq, Clone, Copy)]
+struct Private(u16);
+
+#[derive(DeviceData, Debug, PartialEq)]
+pub struct Public {
+    hidden: Private,
+    list: Vec<Private>,
+}
+
+/// A name that a generated view must not take.
+#[derive(DeviceData, Debug, PartialEq)]
+struct PublicView;
+
+#[derive(DeviceData, Debug, PartialEq)]
+struct Generic<T: Clone, Marker, const N: usize = 2>
+where
+    T: std::fmt::Debug,
+{
+    items: [T; N],
+    marker: PhantomData<Marker>,
+}
+
+#[derive(DeviceData, Debug, PartialEq)]
+enum Either<L, R> {
+    Left(L),
+    Right { r#type: R },
+    Neither,
+}
+
+#[derive(DeviceData, Debug, PartialEq, Clone, Copy)]
+#[repr(C, packed)]
+struct Packed {
+    byte: u8,
+    word: u32,
+}
+
+#[test]
+fn unit_tuple_generic_and_packed_structs_are_laid_out_in_declaration_order() {
+    assert!(bytes_of(&PublicView).is_empty());
+    assert_eq!(
+        bytes_of(&Public { hidden: Private(1), list: vec![Private(2)] }),
+        [1, 0, 0, 0, 1, 0, 0, 0, 2, 0]
+    );
+    assert_eq!(
+        words(&bytes_of(&Generic::<u32, usize> { items: [3, 4], marker: PhantomData })),
+        [3, 4]
+    );
+    assert_eq!(words(&bytes_of(&vec![Packed { byte: 1, word: 2 }])), [1, 1, 2]);
+}
+
+#[test]
+fn a_generic_type_is_viewed_whole_or_in_parts_as_its_arguments_decide() {
+    let fixed = bytes_of(&Either::<u8, u32>::Right { r#type: 5 });
+    assert_eq!(view::<Natural, Either<u8, u32>>(&fixed).unwrap(), Either::Right { r#type: 5 });
+
+    type Variable = Either<u8, String>;
+    let variable = bytes_of(&Variable::Right { r#type: "five".into() });
+    let viewed = view::<Natural, Variable>(&variable).unwrap();
+    assert!(matches!(viewed, View::<Variable>::Right { r#type: "five" }), "{viewed:?}");
+    assert_eq!(bytes_of(&Variable::Left(9)), [0, 9]);
+    assert_eq!(bytes_of(&Variable::Neither), [2]);
+}
+
+#[test]
+fn a_borrowed_form_shares_the_bytes_and_the_schema_of_the_owned_one() {
+    #[derive(DeviceData)]
+    struct Borrowed<'a> {
+        hidden: Private,
+        list: &'a [Private],
+    }
+    fn schema_is_static<T: DeviceData>(_: &T) -> std::any::TypeId {
+        std::any::TypeId::of::<T::Schema>()
+    }
+    let owned = Public { hidden: Private(1), list: vec![Private(2)] };
+    let borrowed = Borrowed { hidden: owned.hidden, list: &owned.list };
+    const { dunnage::assert_same_layout::<Borrowed<'_>, Public>() };
+    assert_eq!(to_vec::<Natural>(&borrowed).unwrap(), bytes_of(&owned));
+    assert_eq!(schema_is_static(&owned.list), schema_is_static(&borrowed.list));
+    assert_eq!(
+        view::<Natural, Borrowed<'_>>(&bytes_of(&owned)).unwrap().list.get(0),
+        Some(Private(2))
+    );
+}
+
+#[test]
+fn a_typed_index_is_stored_as_its_integer() {
+    #[derive(DeviceData, Debug, PartialEq)]
+    #[dunnage(index_into = Palette::colours)]
+    struct ColourId(u16);
+    #[derive(DeviceData, Debug, PartialEq)]
+    struct Palette {
+        colours: Vec<u32>,
+        chosen: ColourId,
+    }
+    assert_eq!(
+        bytes_of(&Palette { colours: vec![9], chosen: ColourId(0x102) }),
+        [1, 0, 0, 0, 9, 0, 0, 0, 2, 1]
+    );
+}
+
+mod without_prelude {
+    #![no_implicit_prelude]
+
+    use ::dunnage as renamed;
+
+    #[derive(renamed::DeviceData)]
+    #[dunnage(crate = renamed)]
+    pub enum Bare<T> {
+        Some(T),
+        Ok(::std::vec::Vec<u8>),
+    }
+}
+
+#[test]
+fn the_derive_needs_no_prelude_and_finds_a_renamed_crate() {
+    assert_eq!(to_vec::<Natural>(&without_prelude::Bare::Some(3u8)).unwrap(), [0, 3]);
+}
