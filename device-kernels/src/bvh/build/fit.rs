@@ -1,0 +1,124 @@
+//! Fills in the boxes and corners of a tree whose links are laid out. Building and refitting both
+//! end here.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::Range;
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::super::quad::Label;
+use super::super::records::BLOCK;
+use super::super::wide::power_of_two_above;
+use super::super::{Bounds, Bvh, Error, Format, Leaves, Quad, SCALES, Tree};
+use super::mesh::{Mesh, bits};
+
+/// The scale at which the box's longest side is at most 2^15, half the range of an `f16`.
+pub(super) fn scale_for(bounds: Bounds) -> f32 {
+    let side = bounds.extent().max_element().max(0.0);
+    power_of_two_above(side / 32768.0).clamp(*SCALES.start(), *SCALES.end())
+}
+
+fn indices(range: Range<u32>, from: u32) -> Range<usize> {
+    (range.start - from) as usize..(range.end - from) as usize
+}
+
+impl Bvh {
+    pub(super) fn quads_of(&self, tree: &Tree, mesh: &Mesh<'_>) -> Result<Vec<Quad>, Error> {
+        let slots = indices(tree.first_slot..tree.first_slot + tree.slots, 0);
+        let pairs = &self.labels.as_chunks().0[slots];
+        let quads: Option<_> = pairs.par_iter().map(|pair| mesh.quad(pair.map(Label))).collect();
+        quads.ok_or(Error::Changed { kind: "triangles" })
+    }
+
+    pub(super) fn fit_mesh(&mut self, tree: Tree, quads: Vec<Quad>) -> Tree {
+        let boxes: Vec<_> = quads.iter().map(|quad| Bounds::around(quad.corners())).collect();
+        let first = tree.first_slot as usize;
+        match self.shape.leaves {
+            Leaves::Small => self.store_welded(first, quads),
+            _ => overwrite(&mut self.quads, first, quads),
+        }
+        self.fit(tree, &boxes)
+    }
+
+    /// `boxes` is in the caller's order, not the slots'.
+    pub(super) fn fit_top(&mut self, boxes: &[Bounds]) {
+        let boxes: Vec<_> =
+            self.primitives.iter().map(|&primitive| boxes[primitive as usize]).collect();
+        self.top = self.fit(self.top, &boxes);
+    }
+
+    /// Children come after their parents in both formats, so one pass backwards does it.
+    fn fit(&mut self, tree: Tree, slots: &[Bounds]) -> Tree {
+        let bounds = slots.iter().copied().reduce(Bounds::union).unwrap_or_default();
+        let scale = scale_for(bounds);
+        let mut exact = vec![Bounds::EMPTY; tree.nodes as usize];
+        let mut children = Vec::new();
+        for offset in (0..exact.len()).rev() {
+            let index = tree.root as usize + offset;
+            exact[offset] = match self.shape.format {
+                Format::Wide => {
+                    let node = &mut self.wide[index];
+                    children.extend_from_slice(&exact[indices(node.inner(), tree.root)]);
+                    children.extend_from_slice(&slots[indices(node.slots(), tree.first_slot)]);
+                    node.set_bounds(&children, scale);
+                    children.drain(..).collect()
+                }
+                Format::Compact => {
+                    let node = &mut self.compact[index];
+                    let bounds = match node.slots() {
+                        Some(own) => slots[indices(own, tree.first_slot)].iter().copied().collect(),
+                        None => exact[offset + 1].union(exact[(node.link - tree.root) as usize]),
+                    };
+                    node.set_bounds(bounds, scale);
+                    bounds
+                }
+            };
+        }
+        Tree { bounds, scale, ..tree }
+    }
+
+    /// Vertices that were one may have parted, so every block from the first touched is welded anew.
+    fn store_welded(&mut self, first: usize, quads: Vec<Quad>) {
+        let first_block = first / BLOCK;
+        let start = first_block * BLOCK;
+        let unweld = |slot: usize| {
+            let vertices = &self.vertices[self.blocks[slot / BLOCK] as usize..];
+            Quad::from_corners(self.short_quads[slot].map(|index| vertices[usize::from(index)]))
+        };
+        let mut tail: Vec<_> = (start..self.short_quads.len()).map(unweld).collect();
+        overwrite(&mut tail, first - start, quads);
+
+        self.vertices
+            .truncate(self.blocks.get(first_block).map_or(usize::MAX, |&first| first as usize));
+        self.blocks.truncate(first_block);
+        self.short_quads.truncate(start);
+        for (vertices, quads) in tail.par_chunks(BLOCK).map(weld_block).collect::<Vec<_>>() {
+            self.blocks.push(self.vertices.len() as u32);
+            self.vertices.extend(vertices);
+            self.short_quads.extend(quads);
+        }
+    }
+}
+
+fn overwrite(stored: &mut Vec<Quad>, first: usize, quads: Vec<Quad>) {
+    if stored.is_empty() {
+        *stored = quads;
+    } else {
+        stored.splice(first..stored.len().min(first + quads.len()), quads);
+    }
+}
+
+fn weld_block(quads: &[Quad]) -> (Vec<glam::Vec3>, Vec<[u16; 4]>) {
+    let mut vertices = Vec::new();
+    let mut known = HashMap::new();
+    let mut index = |corner| {
+        *known.entry(bits(&corner)).or_insert_with(|| {
+            vertices.push(corner);
+            (vertices.len() - 1) as u16
+        })
+    };
+    let quads = quads.iter().map(|quad| quad.corners().map(&mut index)).collect();
+    (vertices, quads)
+}
