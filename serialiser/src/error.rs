@@ -38,6 +38,8 @@ pub enum ErrorKind {
     OverCapacity { count: usize, capacity: usize },
     /// There are `count` elements where the type has exactly `expected`.
     WrongCount { count: usize, expected: usize },
+    /// A conversion was given `from` numbers and room for `to`.
+    LengthsDiffer { from: usize, to: usize },
     /// The last elements of a trailing array cannot be told from the padding that ends its struct.
     AmbiguousLength,
     /// A slice was asked for at an address that is not a multiple of `align`.
@@ -153,6 +155,7 @@ impl fmt::Display for Error {
             ErrorKind::WrongCount { count, expected } => {
                 write!(f, "has {count} elements at offset {offset}, and its type has {expected}")
             }
+            ErrorKind::LengthsDiffer { from, to } => write!(f, "cannot convert {from} numbers into a slice of {to}"),
             ErrorKind::AmbiguousLength => write!(
                 f,
                 "the zeros that end at offset {offset} may be elements or padding; add an ArrayLength field"

@@ -32,11 +32,18 @@ mod data;
 mod decode;
 mod encode;
 mod error;
+pub mod halves;
+#[cfg(feature = "alloc")]
+pub mod inspect;
 pub mod layout;
 mod memory;
+#[cfg(feature = "alloc")]
+pub mod random;
 pub mod rules;
 pub mod sink;
 mod types;
+#[cfg(feature = "alloc")]
+pub mod wgsl;
 
 pub use data::{DeviceData, Fixed, Size, Variable, View, assert_same_layout};
 pub use decode::{

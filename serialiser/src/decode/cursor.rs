@@ -10,6 +10,14 @@ pub(crate) struct Span<'a> {
     pub(crate) offset: usize,
 }
 
+impl<'a> Span<'a> {
+    #[inline]
+    pub(crate) fn text(self) -> Result<&'a str, Error> {
+        core::str::from_utf8(self.bytes)
+            .map_err(|error| Error::new(ErrorKind::InvalidUtf8, self.offset + error.valid_up_to()))
+    }
+}
+
 /// What is left of a stream.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cursor<'a> {

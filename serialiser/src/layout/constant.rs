@@ -15,6 +15,7 @@ pub struct Type {
     pub(crate) kind: Kind,
     pub(crate) align: Alignment,
     pub(crate) members: &'static [Member],
+    pub(crate) lengths: (usize, usize),
     extents: [Extent; 3],
 }
 
@@ -78,7 +79,7 @@ impl Type {
             solve(RuleSet::Storage, kind, align, members),
             solve(RuleSet::Uniform, kind, align, members),
         ];
-        Self { name, arguments: &[], kind, align, members, extents }
+        Self { name, arguments: &[], kind, align, members, lengths: (0, usize::MAX), extents }
     }
 
     /// Describes an enum. Without a `repr`, its tag is the smallest integer that holds every discriminant.
@@ -99,6 +100,12 @@ impl Type {
     #[must_use]
     pub const fn with_arguments(self, arguments: &'static [&'static Type]) -> Self {
         Self { arguments, ..self }
+    }
+
+    /// Says how few and how many elements the Rust type of an array holds, which its layout does not.
+    #[must_use]
+    pub const fn with_lengths(self, fewest: usize, most: usize) -> Self {
+        Self { lengths: (fewest, most), ..self }
     }
 
     /// Its size and alignment under `rules`.

@@ -29,7 +29,18 @@ pub struct Node {
     pub members: Vec<Field>,
     /// Its size and alignment.
     pub extent: Extent,
+    /// The fewest and most elements that the Rust type holds, where it is known. Only random values need it.
+    pub(crate) lengths: (usize, usize),
+    /// Each variant's tag and place, in the order of the tags.
+    tags: Vec<(u64, usize)>,
     hash: TypeHash,
+}
+
+impl Node {
+    /// The place among an enum's members of the variant with this stored tag.
+    pub fn variant_with(&self, tag: u64) -> Option<usize> {
+        self.tags.binary_search_by_key(&tag, |(tag, _)| *tag).ok().map(|found| self.tags[found].1)
+    }
 }
 
 /// A member of a [`Node`].
@@ -253,28 +264,48 @@ impl LayoutBuilder {
                 placement: solver.member(&member.extent, options),
             }
         });
-        let members = members.collect();
-        Node { name, kind, declared_align: align, members, extent: solver.finish(), hash }
+        let members: Vec<_> = members.collect();
+        let extent = solver.finish();
+        let tags = extent.tag().into_iter().flat_map(|tag| {
+            members.iter().map(move |variant| tag.tag_bits(variant.options.discriminant))
+        });
+        let mut tags: Vec<_> = tags.zip(0..).collect();
+        tags.sort_unstable();
+        Node {
+            name,
+            kind,
+            declared_align: align,
+            members,
+            extent,
+            lengths: (0, usize::MAX),
+            tags,
+            hash,
+        }
     }
 
-    fn add_type(
-        &mut self,
-        ty: &Type,
-        known: &mut BTreeMap<(String, TypeHash, Vec<NodeId>), NodeId>,
-    ) -> NodeId {
+    fn add_type(&mut self, ty: &Type, known: &mut BTreeMap<NodeKey, NodeId>) -> NodeId {
         let members: Vec<_> = ty
             .members
             .iter()
             .map(|member| (member.name, self.add_type(member.ty, known), member.options))
             .collect();
-        let node = self.solve(full_name(ty), ty.kind, ty.align, &members);
-        let key = (node.name.clone(), node.hash, members.iter().map(|member| member.1).collect());
+        let node =
+            Node { lengths: ty.lengths, ..self.solve(full_name(ty), ty.kind, ty.align, &members) };
+        let key = (
+            node.name.clone(),
+            node.hash,
+            node.lengths,
+            members.iter().map(|member| member.1).collect(),
+        );
         *known.entry(key).or_insert_with(|| {
             self.nodes.push(node);
             NodeId(self.nodes.len() - 1)
         })
     }
 }
+
+/// What makes two nodes the same.
+type NodeKey = (String, TypeHash, (usize, usize), Vec<NodeId>);
 
 fn full_name(ty: &Type) -> String {
     let element = || full_name(ty.members[0].ty);

@@ -36,6 +36,12 @@ impl Extent {
         self.align.round_up(self.size)
     }
 
+    /// Whether it holds nothing but padding, as `()` and `PhantomData` do.
+    #[inline]
+    pub const fn is_void(&self) -> bool {
+        self.is_fixed && (!self.has_data || self.size == 0)
+    }
+
     /// The alignment of a column of such values, which lets shaders use their widest loads.
     #[inline]
     pub const fn column_align(&self) -> Alignment {
@@ -99,7 +105,7 @@ impl Solver {
                 is_checked: matches!(kind, Kind::NonZero | Kind::Enum(_) | Kind::String),
                 is_dense: true,
                 problem: None,
-                has_data: matches!(kind, Kind::Scalar(_) | Kind::Enum(_)),
+                has_data: matches!(kind, Kind::Scalar(_) | Kind::Enum(_) | Kind::ArrayLength),
                 component: None,
             },
             members: 0,
@@ -168,7 +174,7 @@ impl Solver {
         self.members += 1;
         self.require(member.problem.is_none(), Problem::InMember, Some(index));
         self.extent.is_checked |= member.is_checked;
-        self.extent.has_data |= member.has_data && member.size > 0;
+        self.extent.has_data |= !member.is_void();
         self.extent.is_dense &= member.is_dense;
         self.extent.is_fixed &= member.is_fixed;
         let is_field = matches!(self.extent.kind, Kind::Struct | Kind::Fields);

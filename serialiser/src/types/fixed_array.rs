@@ -13,7 +13,7 @@ impl<T: DeviceData, const N: usize> DeviceData for [T; N] {
     const TYPE: &'static Type = &{
         assert!(N as u64 <= u32::MAX as u64, "dunnage: an array's length must fit a u32");
         let kind = if T::TYPE.is_fixed() { Kind::FixedArray(N as u32) } else { Kind::Array };
-        Type::new("array", kind, 1, <[T]>::TYPE.members)
+        Type::new("array", kind, 1, <[T]>::TYPE.members).with_lengths(N, N)
     };
     // SAFETY: an array is its elements with no gaps, and `read_record` reads each.
     const MEMORY: Memory<Self> = unsafe { Memory::made_of::<T>(Self::TYPE) };

@@ -4,12 +4,14 @@ use super::arrays::array_items;
 use super::strings::string_items;
 use crate::decode::Reader;
 use crate::encode::{self, Output};
-use crate::layout::{Alignment, Kind, Member, Type};
+use crate::layout::{Alignment, Kind, Type};
 use crate::rules::Rules;
 use crate::{Array, ArrayRef, DeviceData, Error, ErrorKind, Variable};
 
 impl<T: DeviceData, const N: usize, L: LenType> DeviceData for Vec<T, N, L> {
-    array_items!();
+    const TYPE: &'static Type =
+        &Type::new("array", Kind::Array, 1, <[T]>::TYPE.members).with_lengths(0, N);
+    array_items!(view);
     array_items!(write);
 
     #[inline]
@@ -29,7 +31,7 @@ impl<T: DeviceData, const N: usize, L: LenType> DeviceData for Vec<T, N, L> {
 }
 
 impl<const N: usize, L: LenType> DeviceData for String<N, L> {
-    string_items!();
+    string_items!(N);
 
     #[inline]
     fn read_stream<R: Rules>(reader: &mut Reader<'_, R>, align: Alignment) -> Result<Self, Error> {

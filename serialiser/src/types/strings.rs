@@ -6,15 +6,15 @@ use alloc::{boxed::Box, string::String};
 use super::arrays::not_owned;
 use crate::decode::Reader;
 use crate::encode::{self, Output};
-use crate::layout::{Alignment, Kind, Member, Type};
+use crate::layout::{Alignment, Kind, Type};
 use crate::rules::Rules;
-use crate::{DeviceData, Error, ErrorKind, Variable};
+use crate::{DeviceData, Error, Variable};
 
 /// What every string has in its impl.
 macro_rules! string_items {
-    () => {
+    ($capacity:expr) => {
         const TYPE: &'static Type =
-            &Type::new("String", Kind::String, 1, &[Member::element(u8::TYPE)]);
+            &Type::new("String", Kind::String, 1, <[u8]>::TYPE.members).with_lengths(0, $capacity);
         type Schema = &'static str;
         type Size = Variable;
         type Parts<'a, R: Rules> = &'a str;
@@ -30,10 +30,7 @@ macro_rules! string_items {
             align: Alignment,
         ) -> Result<&'a str, Error> {
             let len = reader.cursor.count()?;
-            let text = reader.cursor.take(align, len)?;
-            core::str::from_utf8(text.bytes).map_err(|error| {
-                Error::new(ErrorKind::InvalidUtf8, text.offset + error.valid_up_to())
-            })
+            reader.cursor.take(align, len)?.text()
         }
     };
 }
@@ -41,11 +38,11 @@ macro_rules! string_items {
 pub(super) use string_items;
 
 impl DeviceData for str {
-    string_items!();
+    string_items!(usize::MAX);
 }
 
 impl DeviceData for &str {
-    string_items!();
+    string_items!(usize::MAX);
     not_owned!();
 }
 
@@ -53,7 +50,7 @@ impl DeviceData for &str {
 macro_rules! owned_strings {
     ($($string:ty),*) => {$(
         impl DeviceData for $string {
-            string_items!();
+            string_items!(usize::MAX);
 
             #[inline]
             fn read_stream<R: Rules>(reader: &mut Reader<'_, R>, align: Alignment) -> Result<Self, Error> {

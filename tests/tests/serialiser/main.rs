@@ -3,9 +3,13 @@
 mod derive;
 mod errors;
 mod format;
+mod halves;
 mod in_place;
+mod inspect;
+mod random;
 mod sinks;
 mod vectors;
+mod wgsl;
 
 use dunnage::rules::Natural;
 use dunnage::{DeviceData, from_bytes, to_vec};

@@ -1,0 +1,91 @@
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::Words;
+use crate::layout::{Alignment, Layout};
+
+/// Where a binding lives, and whether shaders may write it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    /// `var<storage, read>`
+    Read,
+    /// `var<storage, read_write>`
+    ReadWrite,
+    /// `var<uniform>`, for `Uniform` rules or a fixed-size `Natural` value.
+    Uniform,
+    /// `var<immediate>`, for a fixed-size value under `Storage` rules.
+    Immediate,
+}
+
+/// One buffer that a [`Module`](super::Module) declares.
+#[derive(Clone, Copy, Debug)]
+pub struct Binding<'a> {
+    pub(super) name: &'a str,
+    pub(super) layout: &'a Layout,
+    pub(super) location: Option<(u32, u32)>,
+    pub(super) space: Space,
+    pub(super) words: Option<Words>,
+    pub(super) checks_size: bool,
+}
+
+impl<'a> Binding<'a> {
+    /// A read-only binding, or a uniform one for `Uniform` rules. Its accessors' names start with `name`.
+    pub fn new(name: &'a str, layout: &'a Layout) -> Self {
+        let is_uniform = layout.rules() == crate::rules::RuleSet::Uniform;
+        let space = if is_uniform { Space::Uniform } else { Space::Read };
+        Self { name, layout, location: None, space, words: None, checks_size: true }
+    }
+
+    /// Sets `@group` and `@binding`. Without this, the module's nth binding is binding n of group 0.
+    #[must_use]
+    pub fn at(self, group: u32, binding: u32) -> Self {
+        Self { location: Some((group, binding)), ..self }
+    }
+
+    /// Lets shaders write it.
+    #[must_use]
+    pub fn writable(self) -> Self {
+        self.space(Space::ReadWrite)
+    }
+
+    /// Sets the address space.
+    #[must_use]
+    pub fn space(self, space: Space) -> Self {
+        Self { space, ..self }
+    }
+
+    /// Fixes the word type, and leaves out the stores that it cannot make safely. Without this it is the
+    /// widest that serves every accessor generated.
+    #[must_use]
+    pub fn words(self, words: Words) -> Self {
+        Self { words: Some(words), ..self }
+    }
+
+    /// Leaves out `open`'s check that the buffer holds the whole stream, for a host that makes sure of it.
+    #[must_use]
+    pub fn size_checked_by_host(self) -> Self {
+        Self { checks_size: false, ..self }
+    }
+
+    /// The start of its `var` declaration.
+    pub(super) fn declaration(&self) -> String {
+        let (group, binding) = self.location.unwrap_or_default();
+        let space = match self.space {
+            Space::Read => "storage, read",
+            Space::ReadWrite => "storage, read_write",
+            Space::Uniform => "uniform",
+            Space::Immediate => return "var<immediate>".into(),
+        };
+        format!("@group({group}) @binding({binding}) var<{space}>")
+    }
+}
+
+/// What to put in a buffer for generated accessors: the lead-in, a `Natural` stream, and zeros up to a whole
+/// number of the widest words. The runtime's uploads do this without the copy.
+pub fn device_bytes(layout: &Layout, stream: &[u8]) -> Vec<u8> {
+    let mut bytes = alloc::vec![0; layout.lead_in()];
+    bytes.extend_from_slice(stream);
+    bytes.resize(Alignment::VECTOR.round_up(bytes.len().max(1)), 0);
+    bytes
+}

@@ -1,0 +1,50 @@
+use alloc::format;
+use alloc::string::String;
+
+/// A place where generated WGSL can raise a fault. A shader's `dunnage_fault` holds the site's number, an
+/// index and a limit. A path is written as `scene.meshes[].indices`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum FaultSite {
+    /// The array at this path was indexed past its length.
+    OutOfRange(String),
+    /// The enum at this path holds, or was to be given, a tag that no variant has.
+    BadTag(String),
+    /// The append array at this path had no room.
+    Full(String),
+    /// The field at this path is in another variant, or its binding was not opened.
+    Absent(String),
+    /// The buffer of this binding is shorter than its stream.
+    ShortBuffer(String),
+    /// The shader raised a fault of its own, with this message.
+    Custom(String),
+}
+
+impl FaultSite {
+    /// The fault in words.
+    pub fn describe(&self, index: u32, limit: u32) -> String {
+        match self {
+            Self::OutOfRange(path) => {
+                format!(
+                    "index {index} is out of range for `{}`, whose length is {limit}",
+                    path.escape_debug()
+                )
+            }
+            Self::BadTag(path) => {
+                format!("`{}` has no variant with the tag {index}", path.escape_debug())
+            }
+            Self::Full(path) => {
+                format!("`{}` is full: its capacity is {limit}", path.escape_debug())
+            }
+            Self::Absent(path) => format!(
+                "`{}` is not there: its enum holds another variant, or its binding was not opened",
+                path.escape_debug()
+            ),
+            Self::ShortBuffer(name) => format!(
+                "the stream in `{}` ends at byte {index} and its binding at {limit}; bind what `device_bytes` gives",
+                name.escape_debug()
+            ),
+            Self::Custom(message) => format!("{message} (at index {index})"),
+        }
+    }
+}
