@@ -1,1 +1,3 @@
 //! The wgpu runtime.
+
+pub mod check;

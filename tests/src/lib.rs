@@ -2,3 +2,25 @@
 
 pub mod layouts;
 pub mod records;
+
+/// Compiles with no optional capability but f16.
+///
+/// # Panics
+/// With naga's diagnostic.
+pub fn compile(wgsl: &str) -> naga::Module {
+    let module = naga::front::wgsl::parse_str(wgsl)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
+    naga::valid::Validator::new(
+        naga::valid::ValidationFlags::all(),
+        naga::valid::Capabilities::SHADER_FLOAT16,
+    )
+    .validate(&module)
+    .unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
+    module
+}
+
+/// Bytes as little-endian words.
+pub fn words(bytes: &[u8]) -> Vec<u32> {
+    assert_eq!(bytes.len() % 4, 0);
+    bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect()
+}

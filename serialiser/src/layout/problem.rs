@@ -18,6 +18,7 @@ pub enum Problem {
     WideTag,
     NaturalOnly,
     EmptyArray,
+    EmptyField,
     ArrayNotLast,
     NestedArray,
     StrayLength,
@@ -59,6 +60,9 @@ impl Problem {
             }
             Self::NaturalOnly => "WGSL has no such type; use Natural rules",
             Self::EmptyArray => "WGSL has no array of length 0; remove it",
+            Self::EmptyField => {
+                "WGSL cannot declare a field that holds nothing; move its align or size to a neighbour"
+            }
             Self::ArrayNotLast => {
                 "WGSL allows one array of variable length, as the last field; move it there, or use Natural rules"
             }

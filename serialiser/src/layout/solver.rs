@@ -206,6 +206,11 @@ impl Solver {
         let mut offset = align.round_up(self.next);
         if self.rules.is_wgsl() {
             self.wgsl_field(index, field);
+            self.require(
+                !field.is_void() || (size == 0 && align.get() == 1),
+                Problem::EmptyField,
+                Some(index),
+            );
             let is_composite = matches!(field.kind, Kind::Struct | Kind::FixedArray(_));
             if self.is_uniform() && is_composite && field.size > 0 {
                 offset = Alignment::VECTOR.round_up(offset);

@@ -58,11 +58,19 @@ macro_rules! array_items {
 #[cfg(feature = "heapless")]
 pub(super) use array_items;
 
+#[track_caller]
+pub(super) const fn refuse_owned(_: crate::rules::RuleSet) -> ! {
+    panic!(
+        "dunnage: a borrowed form cannot be read owned; use `view`, or a type with Vec and String"
+    )
+}
+
 /// Makes reading a borrowed form as an owned value a build error.
 macro_rules! not_owned {
     () => {
         fn read_stream<R: Rules>(_: &mut Reader<'_, R>, _: Alignment) -> Result<Self, Error> {
-            const { panic!("dunnage: a borrowed form cannot be read owned; use `view`, or a type with Vec and String") }
+            // Naming `R` defers the failure until something calls this.
+            const { $crate::types::arrays::refuse_owned(R::SET) }
         }
     };
 }

@@ -45,28 +45,16 @@ impl Types {
             .zip(member_names(node))
             .filter(|(field, _)| !layout[field.node].extent.is_void())
             .collect();
-        let largest = fields
-            .iter()
-            .fold(Alignment::ONE, |largest, (field, _)| largest.max(field.placement.align));
         let mut body = String::new();
-        if let Some((first, _)) = fields.first().filter(|(first, _)| first.placement.offset > 0) {
-            // Fields with nothing in them cannot be declared, so something else must keep their room.
-            push_line!(body, "    @size({}) dunnage_padding: u32,", first.placement.offset);
-        }
         for (index, (field, name)) in fields.iter().enumerate() {
             let (extent, at) = (layout[field.node].extent, field.placement);
-            let align = if at.offset == 0 && largest < node.extent.align {
-                node.extent.align
-            } else {
-                at.align
-            };
             let (next_align, next_offset) = match fields.get(index + 1) {
                 Some((next, _)) => (next.placement.align, next.placement.offset),
                 None => (node.extent.align, node.extent.size),
             };
             body.push_str("    ");
-            if align != extent.align {
-                body.push_str(&format!("@align({}) ", align.get()));
+            if at.align != bare_align(layout, &layout[field.node]) {
+                body.push_str(&format!("@align({}) ", at.align.get()));
             }
             if extent.is_fixed && next_align.round_up(at.offset + extent.size) != next_offset {
                 body.push_str(&format!("@size({}) ", next_offset - at.offset));
@@ -74,6 +62,19 @@ impl Types {
             push_line!(body, "{name}: {},", self.of(field.node).name);
         }
         body
+    }
+}
+
+/// A type's alignment without any `@align` inside it. WGSL passes those on to the enclosing struct and naga
+/// does not, so a field is given its alignment outright wherever the two would differ.
+fn bare_align(layout: &Layout, node: &Node) -> Alignment {
+    match node.kind {
+        Kind::Struct | Kind::FixedArray(_) | Kind::Array => {
+            node.members.iter().fold(Alignment::ONE, |align, member| {
+                align.max(bare_align(layout, &layout[member.node]))
+            })
+        }
+        _ => node.extent.align,
     }
 }
 

@@ -13,6 +13,7 @@ mod wgsl;
 
 use dunnage::rules::Natural;
 use dunnage::{DeviceData, from_bytes, to_vec};
+use dunnage_tests::words;
 
 /// The value's bytes, once they have been shown to decode to it.
 fn bytes_of<T: DeviceData + PartialEq + std::fmt::Debug>(value: &T) -> Vec<u8> {
@@ -20,11 +21,6 @@ fn bytes_of<T: DeviceData + PartialEq + std::fmt::Debug>(value: &T) -> Vec<u8> {
     assert_eq!(&from_bytes::<Natural, T>(&bytes).unwrap(), value);
     assert_eq!(dunnage::encoded_len::<Natural>(value).unwrap(), bytes.len());
     bytes.to_vec()
-}
-
-fn words(bytes: &[u8]) -> Vec<u32> {
-    assert_eq!(bytes.len() % 4, 0);
-    bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect()
 }
 
 /// Copies `bytes` to an odd address within `storage`.

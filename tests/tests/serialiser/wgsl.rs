@@ -4,21 +4,9 @@ use dunnage::layout::{Alignment, Kind, Layout, LayoutBuilder, MemberOptions, Sca
 use dunnage::rules::{Natural, RuleSet};
 use dunnage::wgsl::{Binding, Error, Module, Words};
 use dunnage::{Atomic, DeviceData};
+use dunnage_tests::compile;
 use dunnage_tests::layouts::random_layout;
 use glam::Vec4;
-
-/// Compiles with no optional capability but f16.
-pub fn compile(wgsl: &str) -> naga::Module {
-    let module = naga::front::wgsl::parse_str(wgsl)
-        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
-    naga::valid::Validator::new(
-        naga::valid::ValidationFlags::all(),
-        naga::valid::Capabilities::SHADER_FLOAT16,
-    )
-    .validate(&module)
-    .unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
-    module
-}
 
 #[test]
 fn random_layouts_compile_side_by_side_in_one_module() {

@@ -1,0 +1,3 @@
+fn main() {
+    let _ = dunnage::Deserialiser::<16>::new(&[0; 4]).read::<&[u8]>();
+}
