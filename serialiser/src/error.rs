@@ -7,6 +7,7 @@ use core::fmt;
 /// It displays as `scene.meshes[2].indices: needs 24 bytes at offset 1040, the stream has 8 left`. Without
 /// the `alloc` feature the path is the innermost field alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Error {
     kind: ErrorKind,
     offset: usize,
@@ -15,6 +16,7 @@ pub struct Error {
 
 /// The cause of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum ErrorKind {

@@ -20,7 +20,7 @@
 //! ```
 //!
 //! The crate is `no_std` and needs no allocator. Each feature only adds: `std` and `derive` (the defaults),
-//! `alloc`, `glam`, `mint`, `heapless` and `proptest`.
+//! `alloc`, `glam`, `mint`, `heapless`, `defmt` and `proptest`.
 #![no_std]
 
 #[cfg(feature = "alloc")]
@@ -28,6 +28,10 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+// Counts and offsets are `u32`, and a narrower `usize` would misread them.
+const _: () = assert!(usize::BITS >= 32, "dunnage needs a target of at least 32 bits");
+
+pub mod container;
 mod data;
 mod decode;
 mod encode;

@@ -4,6 +4,7 @@
 
 /// A rule set as a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum RuleSet {
     /// See [`Natural`].
     Natural = 0,

@@ -1,5 +1,6 @@
 //! What the test suites share.
 
+pub mod hostile;
 pub mod layouts;
 pub mod records;
 

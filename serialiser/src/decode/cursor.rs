@@ -69,6 +69,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes an append array's count and capacity.
+    #[cfg(feature = "alloc")]
     #[inline]
     pub(crate) fn count_and_capacity(&mut self) -> Result<(usize, usize), Error> {
         let (count, capacity) = (self.count()?, self.count()?);

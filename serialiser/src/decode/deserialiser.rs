@@ -70,7 +70,7 @@ impl<'a, const A: usize> Deserialiser<'a, A> {
 }
 
 #[inline(always)]
-fn advance<'a, T: DeviceData + ?Sized, R: Rules, V>(
+pub(crate) fn advance<'a, T: DeviceData + ?Sized, R: Rules, V>(
     cursor: &mut Cursor<'a>,
     read: impl FnOnce(&mut Reader<'a, R>) -> Result<V, Error>,
 ) -> Result<V, Error> {

@@ -8,6 +8,7 @@ mod record;
 
 pub use array_ref::{ArrayRef, Iter};
 pub(crate) use cursor::{Cursor, Rows, Span};
+pub(crate) use deserialiser::advance;
 pub use deserialiser::{Deserialiser, from_bytes, from_unpadded_bytes, view, view_unpadded};
 pub use reader::{Reader, Source};
 pub use record::Record;

@@ -10,6 +10,8 @@ pub(crate) use arrays::{array, array_count, records, slots};
 pub use members::Visitor;
 pub(crate) use members::{members_as_record, members_in_turn, record, value};
 pub use output::Output;
+#[cfg(feature = "alloc")]
+pub(crate) use serialiser::append_in_place;
 pub(crate) use serialiser::default_base;
 #[cfg(feature = "alloc")]
 pub use serialiser::to_vec;

@@ -11,6 +11,8 @@ impl Alignment {
     pub const WORD: Self = Self::of(4);
     /// The alignment of a shader's widest load, and the default base alignment.
     pub const VECTOR: Self = Self::of(16);
+    /// The largest alignment in a container or a `LayoutBuilder`.
+    pub const MAX_STORED: Self = Self::of(1 << 16);
 
     /// `None` unless `bytes` is a power of two.
     pub const fn new(bytes: usize) -> Option<Self> {

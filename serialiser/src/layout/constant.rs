@@ -15,6 +15,7 @@ pub struct Type {
     pub(crate) kind: Kind,
     pub(crate) align: Alignment,
     pub(crate) members: &'static [Member],
+    #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only a `Layout` needs it"))]
     pub(crate) lengths: (usize, usize),
     extents: [Extent; 3],
 }
@@ -53,6 +54,7 @@ impl Member {
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
     pub(crate) name: &'static str,
+    #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only `Columns` needs it"))]
     pub(crate) index: usize,
     pub(crate) at: Placement,
 }

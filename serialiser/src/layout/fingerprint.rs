@@ -4,6 +4,7 @@ use crate::rules::RuleSet;
 /// A hash of everything that decides a layout's bytes and their meaning: rules, kinds, attributes, and the
 /// names of fields and variants. It leaves out the names of types, and never changes between releases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Fingerprint(pub u64);
 
 impl core::fmt::Display for Fingerprint {

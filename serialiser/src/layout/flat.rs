@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::fingerprint::TypeHash;
+use super::limits::{self, Complexity};
 use super::solver::Solver;
 use super::{Alignment, Extent, Fingerprint, Kind, MemberOptions, Placement, Problem, Type};
 use crate::DeviceData;
@@ -33,7 +34,7 @@ pub struct Node {
     pub(crate) lengths: (usize, usize),
     /// Each variant's tag and place, in the order of the tags.
     tags: Vec<(u64, usize)>,
-    hash: TypeHash,
+    pub(super) hash: TypeHash,
 }
 
 impl Node {
@@ -154,16 +155,10 @@ impl core::ops::Index<NodeId> for Layout {
 pub struct LayoutBuilder {
     rules: RuleSet,
     nodes: Vec<Node>,
-    /// Each node's depth, and its number of members at all depths.
-    complexity: Vec<(usize, usize)>,
+    complexity: Vec<Complexity>,
 }
 
 impl LayoutBuilder {
-    /// The deepest nesting accepted, which bounds every recursion over a layout.
-    pub const MAX_DEPTH: usize = 64;
-    /// The most members accepted at all depths of one type, an array's element counted once.
-    pub const MAX_MEMBERS: usize = 1 << 16;
-
     /// An empty builder.
     pub fn new(rules: RuleSet) -> Self {
         Self { rules, nodes: Vec::new(), complexity: Vec::new() }
@@ -182,38 +177,31 @@ impl LayoutBuilder {
     ) -> Result<NodeId, LayoutError> {
         let error = |member: Option<usize>, cause| LayoutError {
             place: match member {
-                Some(index) => format!("{name}.{}", members[index].0),
-                None => name.into(),
+                Some(index) => format!("{name:.255}.{:.255}", members[index].0),
+                None => format!("{name:.255}"),
             },
             cause,
         };
-        let (mut depth, mut total) = (1, 0usize);
         let (mut names, mut discriminants) = (BTreeSet::new(), BTreeSet::new());
         for (index, (name, node, options)) in members.iter().enumerate() {
-            let below = self
-                .complexity
-                .get(node.0)
-                .ok_or_else(|| error(Some(index), "its type is not declared"))?;
-            depth = depth.max(below.0 + 1);
-            total = total.saturating_add(below.1 + 1);
+            if node.0 >= self.nodes.len() {
+                return Err(error(Some(index), "its type is not declared"));
+            }
             if !names.insert(name)
                 || (matches!(kind, Kind::Enum(_)) && !discriminants.insert(options.discriminant))
             {
                 return Err(error(Some(index), "its name or discriminant is used twice"));
             }
+            limits::check(name, options.align).map_err(|cause| error(Some(index), cause))?;
         }
-        if depth > Self::MAX_DEPTH {
-            return Err(error(None, "types nest more than 64 deep"));
-        }
-        if total > Self::MAX_MEMBERS {
-            return Err(error(None, "it has more than 65,536 members in all"));
-        }
+        limits::check(name, align).map_err(|cause| error(None, cause))?;
         let node = self.solve(name.into(), kind, align, members);
         if let Some((problem, member)) = node.extent.problem {
             return Err(error(member, problem.message()));
         }
+        let complexity = Complexity::of(&node, &self.nodes, &self.complexity);
+        self.complexity.push(complexity.map_err(|cause| error(None, cause))?);
         self.nodes.push(node);
-        self.complexity.push((depth, total));
         Ok(NodeId(self.nodes.len() - 1))
     }
 

@@ -138,6 +138,29 @@ impl Kind {
         }
     }
 
+    /// The kind that has this [`code`](Self::code), if one has.
+    pub fn from_code(code: u32, parameter: u32) -> Option<Self> {
+        let scalar = Scalar::ALL.get(parameter as usize).copied().unwrap_or(Scalar::Bool);
+        let kinds = [
+            Self::Scalar(scalar),
+            Self::NonZero,
+            Self::Atomic,
+            Self::Index,
+            Self::Vector(parameter),
+            Self::Matrix(parameter),
+            Self::FixedArray(parameter),
+            Self::Struct,
+            Self::Fields,
+            Self::Enum(scalar),
+            Self::Array,
+            Self::String,
+            Self::Append,
+            Self::Columns,
+            Self::ArrayLength,
+        ];
+        kinds.get(code as usize).copied().filter(|kind| kind.code().1 == parameter)
+    }
+
     /// How often the one member repeats, for vectors, matrices and fixed arrays.
     pub const fn repeats(self) -> Option<usize> {
         match self {

@@ -7,16 +7,22 @@
 
 mod alignment;
 mod constant;
+#[cfg(feature = "alloc")]
+mod difference;
 mod fingerprint;
 #[cfg(feature = "alloc")]
 mod flat;
 mod kind;
+#[cfg(feature = "alloc")]
+mod limits;
 pub(crate) mod message;
 mod problem;
 mod solver;
 
 pub use alignment::Alignment;
 pub use constant::{Member, Place, Tag, Type};
+#[cfg(feature = "alloc")]
+pub use difference::Difference;
 pub use fingerprint::Fingerprint;
 #[cfg(feature = "alloc")]
 pub use flat::{Field, Layout, LayoutBuilder, LayoutError, Node, NodeId};

@@ -88,6 +88,7 @@ impl Solver {
         align: Alignment,
         has_negative: bool,
     ) -> Self {
+        let has_bad_tag = matches!(kind, Kind::Enum(tag) if !tag.is_integer() || tag.size() > 8);
         let kind = match kind {
             Kind::Enum(_) if rules.is_wgsl() => {
                 Kind::Enum(if has_negative { Scalar::I32 } else { Scalar::U32 })
@@ -116,6 +117,7 @@ impl Solver {
         };
         let can_be_aligned = kind.has_named_members() || kind.repeats().is_some();
         solver.require(can_be_aligned || align.get() == 1, Problem::Malformed, None);
+        solver.require(!has_bad_tag, Problem::Malformed, None);
         solver.start();
         solver
     }
@@ -124,10 +126,7 @@ impl Solver {
         let wgsl = self.rules.is_wgsl();
         match self.extent.kind {
             Kind::Scalar(scalar) => self.scalar(scalar),
-            Kind::Enum(tag) => {
-                self.require(tag.is_integer() && tag.size() <= 8, Problem::Malformed, None);
-                self.occupy(tag.size());
-            }
+            Kind::Enum(tag) => self.occupy(tag.size()),
             Kind::ArrayLength if wgsl => self.occupy(4),
             Kind::Atomic => self.require(!self.is_uniform(), Problem::UniformAtomic, None),
             Kind::Array if wgsl => self.require(!self.is_uniform(), Problem::UniformArray, None),
@@ -188,6 +187,8 @@ impl Solver {
             Problem::StrayLength,
             None,
         );
+        let is_variant = matches!(self.extent.kind, Kind::Enum(_));
+        self.require(is_variant || options.discriminant == 0, Problem::Malformed, None);
         match self.extent.kind {
             Kind::Struct | Kind::Fields => self.field(index, member, options),
             Kind::Enum(tag) => self.variant(index, tag, member, options),

@@ -31,6 +31,20 @@ impl AlignedBytes {
         bytes
     }
 
+    /// All that `source` has, at a multiple of `align`. With `expected` right, nothing is moved.
+    #[cfg(feature = "std")]
+    pub(crate) fn read_from(
+        mut source: impl std::io::Read,
+        align: Alignment,
+        expected: u64,
+    ) -> std::io::Result<Self> {
+        let expected = usize::try_from(expected).unwrap_or(0);
+        let mut bytes = Self::with_capacity(align, expected.saturating_add(align.get()));
+        source.read_to_end(&mut bytes.storage)?;
+        bytes.grow(0, align).map_err(|_| std::io::ErrorKind::OutOfMemory)?;
+        Ok(bytes)
+    }
+
     /// Empties it and keeps its memory.
     pub fn clear(&mut self) {
         self.storage.truncate(self.start);

@@ -1,0 +1,52 @@
+use super::header::{self, Header};
+use super::{Error, description};
+use crate::layout::Layout;
+use crate::rules::Rules;
+use crate::sink::{AlignedBytes, Sink};
+use crate::{DeviceData, ErrorKind, encode, inspect};
+
+/// A container that holds `value` under rules `R`, in a new buffer that is aligned for it.
+///
+/// # Errors
+/// If an array is too long for its `u32` count, or the type is past a limit of the format.
+pub fn to_vec<R: Rules>(value: &(impl DeviceData + ?Sized)) -> Result<AlignedBytes, Error> {
+    fn layout_of<R: Rules, T: DeviceData + ?Sized>(_: &T) -> Layout {
+        Layout::of::<T, R>()
+    }
+    wrap(&layout_of::<R, _>(value), |bytes| encode::append_in_place::<R>(value, bytes))
+}
+
+/// A container for a stream that is written already, such as a [`Serialiser`](crate::Serialiser)'s. Bytes
+/// after the value are left out.
+///
+/// # Errors
+/// If the stream is not a value of the layout, or the layout is past a limit of the format.
+pub fn from_stream(layout: &Layout, stream: &[u8]) -> Result<AlignedBytes, Error> {
+    let stream = &stream[..inspect::validate(layout, stream)?];
+    wrap(layout, |bytes| append(bytes, stream.len(), stream))
+}
+
+fn wrap(
+    layout: &Layout,
+    add_stream: impl FnOnce(&mut AlignedBytes) -> Result<(), crate::Error>,
+) -> Result<AlignedBytes, Error> {
+    let description = description::write(layout)?;
+    let header = Header::describing(layout, description.len())?;
+    // A type that every reader would refuse is refused now, while the data still exists.
+    description::read(&description, layout.rules())?;
+
+    let mut bytes = AlignedBytes::new(header.alignment);
+    append(&mut bytes, header::LEN, &[])?;
+    append(&mut bytes, header.stream_offset - header::LEN, &description)?;
+    add_stream(&mut bytes)?;
+    header.seal(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Adds `content`, and zeros up to `len` bytes.
+fn append(bytes: &mut AlignedBytes, len: usize, content: &[u8]) -> Result<(), crate::Error> {
+    let offset = bytes.len();
+    bytes.append(len, crate::layout::Alignment::ONE, |writer| writer.put(content)).map_err(|full| {
+        crate::Error::new(ErrorKind::SinkFull { needed: len, left: full.left }, offset)
+    })
+}
