@@ -82,63 +82,17 @@ fn the_wrong_type_is_refused_by_the_field_that_differs() {
             assert_eq!(error, concat!("the container holds another type: `scene.meshes[]", $expected));
         }};
     }
-    refused!(
-        struct Other {
-            id: u32,
-            scale: f64,
-        },
-        ".scale` is stored as f32, and wanted as f64"
-    );
-    refused!(
-        struct Other {
-            id: u32,
-        },
-        ".scale` is stored, and not wanted"
-    );
-    refused!(
-        struct Other {
-            id: u32,
-            lod: u8,
-            scale: f32,
-        },
-        ".lod` is wanted, and not stored"
-    );
-    refused!(
-        struct Other {
-            scale: f32,
-            id: u32,
-        },
-        ".scale` is out of order: id is stored there"
-    );
-    refused!(
-        struct Other {
-            id: u32,
-            size: f32,
-        },
-        ".size` is stored under the name scale, and wanted under the name size"
-    );
-    refused!(
-        struct Other {
-            #[dunnage(size = 8)]
-            id: u32,
-            scale: f32,
-        },
-        ".id` is stored with size 0, and wanted with size 8"
-    );
-    refused!(
-        #[repr(align(16))]
-        struct Other {
-            id: u32,
-            scale: f32,
-        },
-        "` is stored with alignment 1, and wanted with alignment 16"
-    );
-    refused!(
-        enum Other {
-            Only,
-        },
-        "` is stored as Mesh, and wanted as Other"
-    );
+    refused! { struct Other { id: u32, scale: f64 } ".scale` is stored as f32, and wanted as f64" }
+    refused! { struct Other { id: u32 } ".scale` is stored, and not wanted" }
+    refused! { struct Other { id: u32, lod: u8, scale: f32 } ".lod` is wanted, and not stored" }
+    refused! { struct Other { scale: f32, id: u32 } ".scale` is out of order: id is stored there" }
+    refused! { struct Other { id: u32, size: f32 }
+    ".size` is stored under the name scale, and wanted under the name size" }
+    refused! { struct Other { #[dunnage(size = 8)] id: u32, scale: f32 }
+    ".id` is stored with size 0, and wanted with size 8" }
+    refused! { #[repr(align(16))] struct Other { id: u32, scale: f32 }
+    "` is stored with alignment 1, and wanted with alignment 16" }
+    refused! { enum Other { Only } "` is stored as Mesh, and wanted as Other" }
     assert_eq!(
         container.check_type::<Storage, Scene<Mesh>>().unwrap_err().to_string(),
         "the container was written under Natural rules, and is being opened under Storage"
