@@ -54,7 +54,7 @@ impl Hit {
 }
 
 /// A slab's planes are widened by this much of the box's distance from the ray's origin: 32
-/// roundings, where the test makes at most 11 and a device may round each the wrong way.
+/// roundings, where the test makes at most 12 and a device may round each the wrong way.
 const BOX_SLACK: f32 = 1.0 / (1 << 19) as f32;
 
 /// Flatter directions are tilted to this slope for the box test, which keeps its reciprocals

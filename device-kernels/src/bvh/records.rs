@@ -7,8 +7,9 @@ use super::{Bounds, Ray};
 
 /// How the nodes are stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, DeviceData)]
+#[repr(u8)]
 pub enum Format {
-    /// Seven children in 64 bytes. The smaller tree, and usually the faster.
+    /// Eight children in 64 bytes. The smaller tree, and usually the faster.
     #[default]
     Wide,
     /// A binary tree of 24-byte nodes. It needs the least code and stack.
@@ -17,6 +18,7 @@ pub enum Format {
 
 /// What the leaves are, and how they are stored. Both ways to store triangles are lossless.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, DeviceData)]
+#[repr(u8)]
 pub enum Leaves {
     /// Triangles with their corners inline.
     #[default]
@@ -29,7 +31,7 @@ pub enum Leaves {
 
 /// Everything about a tree that its WGSL depends on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, DeviceData)]
-#[repr(C)]
+#[repr(C, align(4))]
 pub struct Shape {
     /// How the nodes are stored.
     pub format: Format,
@@ -38,7 +40,7 @@ pub struct Shape {
     /// Whether a top tree of instances stands over the meshes.
     pub instanced: bool,
     /// The most nodes on any path down one tree. A shader also walks any shallower tree.
-    pub depth: u32,
+    pub depth: u8,
 }
 
 /// One tree's share of the node and slot arrays.

@@ -50,6 +50,7 @@ impl Shape {
             .join("\n")
             .replace("FORMAT", &format!("{}u /* {format} */", self.format as u32))
             .replace("LEAVES", &format!("{}u /* {leaves} */", self.leaves as u32))
+            .replace("NODES", &format.to_lowercase())
             .replace("INSTANCED", if self.instanced { "true" } else { "false" })
             .replace("DEPTH", &format!("{}u", self.depth.max(1)))
             .replace("bvh_", &format!("{path}_"))

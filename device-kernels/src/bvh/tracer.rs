@@ -69,14 +69,25 @@ impl<'a> Tracer<'a> {
     /// corners run anticlockwise in its mesh. Zero if the hit is not on a triangle of this tree.
     pub fn normal(&self, hit: &Hit) -> Vec3 {
         let normal = || {
-            let [first, b, c, second] = self.quad(hit.slot / 2)?.corners();
-            let half = [if hit.slot.is_multiple_of(2) { first } else { second }, b, c];
-            let [a, b, c] = self.label(hit.slot)?.places().map(|place| half[place]);
+            let [a, b, c] = self.corners(hit.slot)?;
             let local = unit(unit(b - a).cross(unit(c - a)));
             let placement = self.bvh.instances.get(hit.instance as usize);
             Some(placement.map_or(local, |placement| unit(placement.normal_to_world(local))))
         };
         normal().unwrap_or_default()
+    }
+
+    /// Each triangle's index and corners, in no particular order and some more than once. One with
+    /// no area comes back as a point. A tree of instances or of your own primitives gives none.
+    pub fn stored_triangles(&self) -> impl Iterator<Item = (u32, [Vec3; 3])> {
+        let halves = if self.bvh.shape.instanced { 0 } else { 2 * self.bvh.top.slots };
+        (0..halves).filter_map(|half| Some((self.label(half)?.triangle(), self.corners(half)?)))
+    }
+
+    fn corners(&self, half: u32) -> Option<[Vec3; 3]> {
+        let [first, b, c, second] = self.quad(half / 2)?.corners();
+        let corners = [if half.is_multiple_of(2) { first } else { second }, b, c];
+        Some(self.label(half)?.places().map(|place| corners[place]))
     }
 
     fn triangles(&self, ray: &Ray, query: Query) -> Option<Hit> {
@@ -154,7 +165,7 @@ impl<'a> Tracer<'a> {
             found => ControlFlow::Continue(found.unwrap_or(far)),
         };
         let finished = match self.bvh.shape.format {
-            Format::Wide => wide::walk(&self.bvh.wide, tree.root, probe, visit),
+            Format::Wide => wide::walk(&self.bvh.wide, (tree.root, tree.scale), probe, visit),
             Format::Compact => {
                 compact::walk(&self.bvh.compact, (tree.root, tree.scale), probe, visit)
             }

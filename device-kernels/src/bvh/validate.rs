@@ -123,7 +123,7 @@ impl Next {
         loop {
             let index = self.node;
             let node = bvh.compact.get(index as usize).ok_or(damaged(index, "is missing"))?;
-            require(depth <= bvh.shape.depth, "compact", index, TOO_DEEP)?;
+            require(depth <= bvh.shape.depth.into(), "compact", index, TOO_DEEP)?;
             self.node += 1;
             if let Some(slots) = node.slots() {
                 self.take_slots(slots, "compact", index)?;

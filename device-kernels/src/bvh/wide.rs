@@ -1,16 +1,15 @@
-//! The `wide` format: seven children in a 64-byte node.
+//! The `wide` format: eight children in a 64-byte node.
 //!
-//! Each child's box is six bytes on a grid that belongs to the node. Eight children would fill 48
-//! bytes with planes and leave too little for a full-precision origin and the links, so the eighth
-//! byte of each row of planes carries those instead. The node is then four vector loads and never
-//! straddles a cache line of 64 bytes when its array is aligned to one. Children are visited in
-//! order of distance, so their order in the node is free: inner nodes come first, then leaves, and
-//! each kind is stored consecutively, which needs no masks.
+//! Each child's box is six planes of seven bits on a grid that belongs to the node. The bit saved
+//! on each plane makes room for a full-precision origin and the links, so a node is four vector
+//! loads from one cache line. Children are visited in order of distance, which leaves their order
+//! in the node free: inner nodes come first, then leaves, and each kind is stored consecutively.
 
+use core::hint::select_unpredictable;
 use core::ops::{ControlFlow, Range};
 
 use dunnage::{ArrayRef, DeviceData};
-use glam::{Vec3, Vec3A, Vec4};
+use glam::{IVec4, Vec3, Vec3A, Vec4};
 
 use super::ray::Probe;
 use super::{Bounds, MAX_DEPTH};
@@ -24,25 +23,54 @@ pub struct WideNode {
     /// From the low end: 24 bits for the first inner child, four for the number of inner children
     /// and four for the number of all children.
     pub children: u32,
-    /// Sixteen bytes for each axis, low byte first: seven lower planes, the biased exponent of the
-    /// grid's step, seven upper planes, and one byte of the first leaf's slot.
+    /// For each axis, two words of lower planes and two of upper. A word is four planes from the
+    /// low end, then four spare bits. Those of the lower pair give the grid's step, and those of
+    /// the upper pair one byte of the first leaf's slot.
     pub planes: [[u32; 4]; 3],
 }
 
 static_assertions::const_assert!(size_of::<WideNode>() == 64);
 
+const LAST_PLANE: u32 = 127;
+
+/// A step is a float with two bits of mantissa, counted up from the tree's least step.
+const STEP_SHIFT: u32 = 21;
+
+/// Low enough to be no limit on precision, and high enough to keep the slack of a box with no
+/// size clear of the subnormals.
+fn least_step(scale: f32) -> u32 {
+    scale.to_bits().max((17 + 45) << 23) - (45 << 23)
+}
+
+fn spare_byte(low: u32, high: u32) -> u32 {
+    low >> 28 | high >> 28 << 4
+}
+
+fn pack_row(planes: [u32; WideNode::WIDTH], spare: u32) -> [u32; 2] {
+    let word = |four: &[u32], spare| four.iter().rfold(spare, |word, plane| word << 7 | plane);
+    [word(&planes[..4], spare & 15), word(&planes[4..], spare >> 4)]
+}
+
+/// Four planes, each still multiplied by its place in the word, which [`UNSHIFT`] takes out.
+#[inline(always)]
+fn shifted_planes(word: u32) -> Vec4 {
+    (IVec4::splat(word as i32) & IVec4::new(127, 127 << 7, 127 << 14, 127 << 21)).as_vec4()
+}
+
+const UNSHIFT: Vec4 = Vec4::new(1.0, 1.0 / 128.0, 1.0 / 16_384.0, 1.0 / 2_097_152.0);
+
 impl WideNode {
     /// The most children that a node has.
-    pub const WIDTH: usize = 7;
+    pub const WIDTH: usize = 8;
 
     /// A node with these children and no boxes yet. Both ranges must start below 2^24.
     pub fn new(inner: Range<u32>, slots: Range<u32>) -> Self {
         let (inner_count, count) = (inner.len() as u32, (inner.len() + slots.len()) as u32);
-        Self {
-            origin: Vec3::ZERO,
-            children: inner.start | inner_count << 24 | count << 28,
-            planes: [0, 8, 16].map(|shift| [0, 0, 0, slots.start >> shift << 24]),
-        }
+        let planes = [0, 8, 16].map(|shift| {
+            let [low, high] = pack_row([0; Self::WIDTH], slots.start >> shift & 255);
+            [0, 0, low, high]
+        });
+        Self { origin: Vec3::ZERO, children: inner.start | inner_count << 24 | count << 28, planes }
     }
 
     /// The nodes that are its first children.
@@ -55,87 +83,78 @@ impl WideNode {
     /// The slots that are its remaining children.
     #[inline(always)]
     pub fn slots(&self) -> Range<u32> {
-        let [x, y, z] = self.planes.map(|words| words[3] >> 24);
+        let [x, y, z] = self.planes.map(|words| spare_byte(words[2], words[3]));
         let first = x | y << 8 | z << 16;
         first..first + (self.children >> 28).saturating_sub(self.children >> 24 & 15)
     }
 
     /// Sets the grid and the children's boxes, each to the smallest on the grid that contains it.
+    /// No side may be longer than 2^15 times the tree's power-of-two scale.
     pub fn set_bounds(&mut self, children: &[Bounds], scale: f32) {
         let whole: Bounds = children.iter().copied().collect();
         self.origin = whole.min;
-        // A floor under the step keeps the slack of a box with no size clear of the subnormals.
-        let least_step = (scale / (1u64 << 45) as f32).max(f32::from_bits(17 << 23));
+        let step = |code: u32| f64::from(f32::from_bits(least_step(scale) + (code << STEP_SHIFT)));
         for (axis, words) in self.planes.iter_mut().enumerate() {
             let offset = |point: Vec3| f64::from(point[axis]) - f64::from(whole.min[axis]);
-            let mut step = power_of_two_above((offset(whole.max) / 255.0) as f32).max(least_step);
-            if offset(whole.max) > 255.0 * f64::from(step) {
-                step *= 2.0;
-            }
-            let mut lower = [u8::MAX; 8];
-            let mut upper = [0; 8];
+            let needed = offset(whole.max) / f64::from(LAST_PLANE);
+            let below = (needed as f32).to_bits().saturating_sub(least_step(scale)) >> STEP_SHIFT;
+            let code = below + u32::from(step(below) < needed);
+
+            let (mut lower, mut upper) = ([LAST_PLANE; Self::WIDTH], [0; Self::WIDTH]);
             for ((child, lower), upper) in children.iter().zip(&mut lower).zip(&mut upper) {
-                let [min, max] = [child.min, child.max].map(|at| offset(at) / f64::from(step));
-                *lower = min as u8;
-                *upper = max as u8 + u8::from(f64::from(max as u8) < max);
+                let [min, max] = [child.min, child.max].map(|at| offset(at) / step(code));
+                *lower = min as u32;
+                *upper = (max as u32 + u32::from(f64::from(max as u32) < max)).min(LAST_PLANE);
             }
-            lower[7] = (step.to_bits() >> 23) as u8;
-            upper[7] = (words[3] >> 24) as u8;
-            let [lower, upper] = [lower, upper].map(u64::from_le_bytes);
-            *words = [lower, lower >> 32, upper, upper >> 32].map(|word| word as u32);
+            let slot_byte = spare_byte(words[2], words[3]);
+            let ([a, b], [c, d]) = (pack_row(lower, code), pack_row(upper, slot_byte));
+            *words = [a, b, c, d];
         }
     }
 
     /// The decoded box of a child.
-    pub fn child_bounds(&self, child: usize) -> Bounds {
+    pub fn child_bounds(&self, child: usize, scale: f32) -> Bounds {
         let [min, max] = [0, 2].map(|row| {
-            let planes = self.planes.map(|words| bytes(words[row + child / 4])[child % 4]);
-            self.origin + Vec3::from(planes) * Vec3::from(self.steps())
+            let plane =
+                |words: [u32; 4]| (shifted_planes(words[row + child / 4]) * UNSHIFT)[child % 4];
+            self.origin
+                + Vec3::from(self.planes.map(plane))
+                    * Vec3::from(self.step_bits(scale).map(f32::from_bits))
         });
         Bounds { min, max }
     }
 
     #[inline(always)]
-    fn steps(&self) -> Vec3A {
-        self.planes.map(|words| f32::from_bits(words[1] >> 24 << 23)).into()
+    fn step_bits(&self, scale: f32) -> [u32; 3] {
+        self.planes.map(|words| least_step(scale) + (spare_byte(words[0], words[1]) << STEP_SHIFT))
     }
 
     /// A bit for each child that the ray enters, and where it enters each.
     #[inline(always)]
-    fn entries(&self, probe: &Probe, far: f32) -> (u32, [f32; 8]) {
-        let steps = self.steps();
+    fn entries(&self, probe: &Probe, scale: f32, far: f32) -> (u32, [f32; Self::WIDTH]) {
+        let steps = self.step_bits(scale);
         let offset = Vec3A::from(self.origin) - probe.origin;
-        let slack = probe.slack * (offset.abs() + steps * 255.0).max_element();
-        let (stride, start) = (steps * probe.inverse, offset * probe.inverse);
-        let (early, late) = (start - slack, start + slack);
+        // The steps arrive last, so their share of the slack is added last.
+        let (start, slack) = (offset * probe.inverse, probe.slack * offset.abs().max_element());
+        let largest_step = f32::from_bits(steps[0].max(steps[1]).max(steps[2]));
+        let more_slack = probe.slack * LAST_PLANE as f32 * largest_step;
+        let (early, late) = (start - slack - more_slack, start + slack + more_slack);
 
         let mut entry = [Vec4::splat(probe.near); 2];
         let mut exit = [Vec4::splat(far); 2];
         for (axis, words) in self.planes.iter().enumerate() {
-            let [lower, upper] =
-                [0, 2].map(|row| u64::from(words[row]) | u64::from(words[row + 1]) << 32);
-            let (front, back) =
-                if probe.inverse[axis] < 0.0 { (upper, lower) } else { (lower, upper) };
+            let front = if probe.inverse[axis] < 0.0 { 2 } else { 0 };
+            let strides = UNSHIFT * probe.inverse[axis] * f32::from_bits(steps[axis]);
             for half in 0..2 {
-                let planes = |row: u64| bytes((row >> (32 * half)) as u32) * stride[axis];
+                let planes = |row: usize| shifted_planes(words[row + half]) * strides;
                 entry[half] = entry[half].max(planes(front) + early[axis]);
-                exit[half] = exit[half].min(planes(back) + late[axis]);
+                exit[half] = exit[half].min(planes(2 - front) + late[axis]);
             }
         }
         let entered = entry[0].cmple(exit[0]).bitmask() | entry[1].cmple(exit[1]).bitmask() << 4;
         let present = (1 << (self.children >> 28)) - 1;
         (entered & present, core::array::from_fn(|child| entry[child / 4][child % 4]))
     }
-}
-
-#[inline(always)]
-fn bytes(word: u32) -> Vec4 {
-    word.to_le_bytes().map(f32::from).into()
-}
-
-/// The least power of two that is no less than `value`, which is finite and not negative.
-pub(super) fn power_of_two_above(value: f32) -> f32 {
-    f32::from_bits((value.to_bits() + 0x7F_FFFF) & 0x7F80_0000)
 }
 
 /// Marks a pending child as a slot, not a node.
@@ -145,7 +164,7 @@ const LEAF: u32 = 1 << 31;
 #[inline(always)]
 pub(super) fn walk(
     nodes: &ArrayRef<'_, WideNode>,
-    root: u32,
+    (root, scale): (u32, f32),
     probe: &Probe,
     mut visit: impl FnMut(u32, f32) -> ControlFlow<(), f32>,
 ) -> Option<()> {
@@ -155,7 +174,7 @@ pub(super) fn walk(
     loop {
         if next & LEAF == 0 {
             let node = nodes.get(next as usize)?;
-            let (mut entered, entries) = node.entries(probe, far);
+            let (mut entered, entries) = node.entries(probe, scale, far);
             if entered != 0 {
                 let (inner, slots) = (node.inner(), node.slots());
                 let inner_count = inner.end - inner.start;
@@ -196,10 +215,9 @@ pub(super) fn walk(
 /// Restores farthest-first order after a push.
 #[inline(always)]
 fn sink_last(mut siblings: &mut [(u32, f32)]) {
-    while let [.., below, above] = siblings
-        && below.1 < above.1
-    {
-        core::mem::swap(below, above);
+    while let [.., below, above] = siblings {
+        let swap = below.1 < above.1;
+        (*below, *above) = select_unpredictable(swap, (*above, *below), (*below, *above));
         siblings = siblings.split_last_mut().map_or(&mut [], |(_, rest)| rest);
     }
 }

@@ -1,3 +1,54 @@
-//! The `dunnage` command.
+//! The `dunnage` command. Each subcommand is a module with its `Arguments` and a `run` that
+//! returns a [`Report`].
 
-fn main() {}
+mod bake;
+mod files;
+mod model;
+mod report;
+mod scene;
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use report::Report;
+
+/// Any failure that ends a command with exit status 1.
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// One derive lays a Rust value out for shaders to read in place. These commands show it at work.
+#[derive(Parser)]
+#[command(name = "dunnage", version)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build a scene once and store it, for `trace` or your own program to open
+    Bake(bake::Arguments),
+}
+
+fn main() -> ExitCode {
+    let CommandLine { command, json } = CommandLine::parse();
+    let outcome = match command {
+        Command::Bake(arguments) => bake::run(&arguments),
+    };
+    outcome.unwrap_or_else(Report::of_error).print(json)
+}
+
+/// Puts the place where an error arose in front of its message.
+trait Context<T> {
+    fn within(self, place: impl Display) -> Result<T>;
+}
+
+impl<T, E: Display> Context<T> for std::result::Result<T, E> {
+    fn within(self, place: impl Display) -> Result<T> {
+        self.map_err(|error| format!("{place}: {error}").into())
+    }
+}

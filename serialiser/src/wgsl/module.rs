@@ -87,7 +87,8 @@ impl<'a> Module<'a> {
         self
     }
 
-    /// Declares a constant that the shader can raise, as `dunnage_raise(NAME, index, 0u)`.
+    /// Declares a constant that the shader can raise, as `dunnage_raise(NAME, index, 0u)`. A line
+    /// `// dunnage_fault NAME: message` in the source given to [`Self::used_by`] does the same.
     #[must_use]
     pub fn fault(mut self, name: &'a str, message: &'a str) -> Self {
         self.faults.push((name, message));
@@ -107,10 +108,13 @@ impl<'a> Module<'a> {
     /// would be too large.
     pub fn generate(&self) -> Result<Generated, Error> {
         let mut generator = Generator::new(self.source);
-        for (name, message) in &self.faults {
+        let in_source = self.source.unwrap_or_default().lines().filter_map(|line| {
+            line.trim().strip_prefix("// dunnage_fault ")?.split_once(": ")
+        });
+        for (name, message) in self.faults.iter().copied().chain(in_source) {
             let library = &mut generator.library;
             let (name, site) =
-                (library.names.claim(name), library.fault(FaultSite::Custom((*message).into())));
+                (library.names.claim(name), library.fault(FaultSite::Custom(message.into())));
             generator.roots.push(library.add(format!("const {name} = {site}u;\n")));
         }
         for (index, binding) in self.bindings.iter().enumerate() {

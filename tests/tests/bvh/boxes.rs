@@ -58,10 +58,10 @@ fn decoded_boxes_contain_their_contents_and_little_more() {
             let allowed = exact.extent() + excess * size + centre.abs() * 3e-7;
             assert!(decoded.extent().cmple(allowed).all(), "{decoded:?} for {exact:?}");
         };
-        let (mut wide, mut compact) = (WideNode::new(0..3, 0..4), CompactNode::default());
+        let (mut wide, mut compact) = (WideNode::new(0..3, 0..5), CompactNode::default());
         wide.set_bounds(&children, scale);
         for (child, &exact) in children.iter().enumerate() {
-            assert_fits(wide.child_bounds(child), exact, 0.04);
+            assert_fits(wide.child_bounds(child, scale), exact, 0.04);
             compact.set_bounds(exact, scale);
             assert_fits(compact.bounds(scale), exact, 0.003);
         }

@@ -41,7 +41,7 @@ fn assert_each_is_found(count: u32, nodes: &[Node]) -> [Bvh; 4] {
 #[test]
 fn the_deepest_leaf_of_a_hundred_levels_is_found() {
     for bvh in assert_each_is_found(100, &chain(100)) {
-        let least = if bvh.shape().format == Format::Wide { 16 } else { 84 };
+        let least = if bvh.shape().format == Format::Wide { 14 } else { 84 };
         assert!(bvh.shape().depth >= least, "{:?}", bvh.shape());
     }
 }

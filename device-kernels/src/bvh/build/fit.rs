@@ -10,14 +10,14 @@ use rayon::prelude::*;
 
 use super::super::quad::Label;
 use super::super::records::BLOCK;
-use super::super::wide::power_of_two_above;
 use super::super::{Bounds, Bvh, Error, Format, Leaves, Quad, SCALES, Tree};
 use super::mesh::{Mesh, bits};
 
 /// The scale at which the box's longest side is at most 2^15, half the range of an `f16`.
 pub(super) fn scale_for(bounds: Bounds) -> f32 {
     let side = bounds.extent().max_element().max(0.0);
-    power_of_two_above(side / 32768.0).clamp(*SCALES.start(), *SCALES.end())
+    let power_of_two = ((side / 32768.0).to_bits() + 0x7F_FFFF) & 0x7F80_0000;
+    f32::from_bits(power_of_two).clamp(*SCALES.start(), *SCALES.end())
 }
 
 fn indices(range: Range<u32>, from: u32) -> Range<usize> {

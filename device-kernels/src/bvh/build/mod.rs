@@ -168,7 +168,7 @@ impl Bvh {
             }
         };
         at_most("wide nodes", self.wide.len(), MAX_SLOTS)?;
-        self.shape.depth = self.shape.depth.max(collapsed.depth);
+        self.shape.depth = self.shape.depth.max(collapsed.depth as u8);
         let tree = Tree {
             root,
             nodes: self.node_count() - root,

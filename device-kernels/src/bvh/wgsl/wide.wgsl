@@ -1,56 +1,41 @@
-// Walks a tree of `wide` nodes, nearest child first.
+// At module scope, so that it is zeroed once an invocation and not once a ray.
+var<private> bvh_WALK_stack: array<array<u32, 3>, bvh_LEVELS>;
+
+// Walks a tree of `wide` nodes, nearest child first. Each pass takes at most one node and then one
+// leaf, so that neighbouring rays never wait long for each other.
 fn bvh_WALK(root: u32, probe: bvh_Probe, any_hit: bool, nearest: ptr<function, bvh_Nearest>) {
-    // The children of one node that are still to be visited: the node's `children` word, its first
-    // slot, their numbers from 1 with the nearest in the lowest four bits, and a distance that
-    // none but the nearest is nearer than.
-    var children = root | 0x11000000u;
-    var slots = 0u;
-    var order = 1u;
-    var bound = 0;
-    var stack: array<vec3u, bvh_LEVELS>;
-    var bounds: array<i32, bvh_LEVELS>;
+    var group = bvh_Group(root | 0x11000000u, 0u, 8u, 0);
     var depth = 0u;
     var finished = false;
     loop {
-        let child = (order & 15u) - 1u;
-        if child < ((children >> 24u) & 15u) {
-            stack[depth] = vec3u(children, slots, order >> 4u);
-            bounds[depth] = bound;
-            depth += u32(order > 15u);
-            let node = bvh_wide((children & 0xFFFFFFu) + child);
-            let x = vec4u(node.planes[0][0], node.planes[0][1], node.planes[0][2], node.planes[0][3]);
-            let y = vec4u(node.planes[1][0], node.planes[1][1], node.planes[1][2], node.planes[1][3]);
-            let z = vec4u(node.planes[2][0], node.planes[2][1], node.planes[2][2], node.planes[2][3]);
-            let entered = bvh_enter(node.origin, x, y, z, probe, (*nearest).distance);
-            children = node.children;
-            slots = (x.w >> 24u) | ((y.w >> 24u) << 8u) | ((z.w >> 24u) << 16u);
-            order = entered.order;
-            bound = entered.bound;
+        // Always written and only sometimes kept, which is quicker than a branch.
+        let rest = bvh_pack(bvh_Group(group.children, group.first_slot, group.order >> 3u, group.bound));
+        bvh_WALK_stack[depth] = array(rest.x, rest.y, rest.z);
+        if (group.order != 1u) & ((group.order & 7u) < ((group.children >> 24u) & 15u)) {
+            depth += u32(group.order > 15u);
+            group = bvh_enter((group.children & 0xFFFFFFu) + (group.order & 7u), probe, (*nearest).distance);
         }
-        let leaf = (order & 15u) - 1u;
-        let inner_count = (children >> 24u) & 15u;
-        if (order != 0u) & (leaf >= inner_count) {
-            order >>= 4u;
+
+        let child = group.order & 7u;
+        let inner_count = (group.children >> 24u) & 15u;
+        if (group.order != 1u) & (child >= inner_count) {
+            group.order >>= 3u;
             // The slack can make the inverted box of an absent child look entered.
-            if leaf < (children >> 28u) {
-                bvh_TEST(slots + leaf - inner_count, probe, any_hit, nearest);
+            if child < (group.children >> 28u) {
+                bvh_TEST(group.first_slot + child - inner_count, probe, any_hit, nearest);
             }
         }
+
         let far = max(bitcast<i32>((*nearest).distance), 0);
-        if (order == 0u) | (bound > far) {
-            loop {
-                finished = depth == 0u;
-                depth -= u32(!finished);
-                bound = bounds[depth];
-                continuing { break if finished | (bound <= far); }
-            }
-            let group = stack[depth];
-            children = group.x;
-            slots = group.y;
-            order = group.z;
+        if (group.order == 1u) | (group.bound > far) {
+            finished = depth == 0u;
+            depth -= u32(!finished);
+            let top = bvh_WALK_stack[depth];
+            group = bvh_unpack(vec3u(top[0], top[1], top[2]));
+            group.order = select(group.order, 1u, group.bound > far);
         }
         finished |= any_hit & ((*nearest).slot != bvh_MISS);
         continuing { break if finished; }
     }
-    if !finished { bvh_cut_short(); }
+    if !finished { dunnage_raise(bvh_CUT_SHORT, root, 0u); }
 }

@@ -1,38 +1,69 @@
-// The box test for the seven children of a `wide` node. `wide.rs` gives the layout.
+// The box test for the eight children of a `wide` node. `wide.rs` gives the layout.
 
-struct bvh_Entered {
+// The children of one node that are still to be visited.
+struct bvh_Group {
+    children: u32,
+    first_slot: u32,
+    // Their numbers, three bits each with the nearest lowest, under a single 1.
     order: u32,
+    // The bits of a distance that none but the nearest is nearer than.
     bound: i32,
 }
 
-fn bvh_bytes(word: u32) -> vec4f {
-    return vec4f(vec4i((vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u)));
+// A key orders as its distance does, and has the child's number in its lowest three bits.
+const bvh_NOT_ENTERED = 0x7FFFFFF8;
+
+fn bvh_planes(word: u32) -> vec4f {
+    return vec4f(vec4i((vec4u(word) >> vec4u(0u, 7u, 14u, 21u)) & vec4u(127u)));
 }
 
-// A key orders as its distance does, and has the child's number in its lowest four bits.
-const bvh_NOT_ENTERED = 0x7FFFFFF0;
+fn bvh_spare_bytes(low: vec3u, high: vec3u) -> vec3u {
+    return (low >> vec3u(28u)) | ((high >> vec3u(28u)) << vec3u(4u));
+}
 
 fn bvh_keys(front: vec3u, back: vec3u, stride: vec3f, early: vec3f, late: vec3f, span: vec2f, first: i32) -> vec4i {
     let entry = max(
-        max(bvh_bytes(front.x) * stride.x + early.x, bvh_bytes(front.y) * stride.y + early.y),
-        max(bvh_bytes(front.z) * stride.z + early.z, span.xxxx),
+        max(bvh_planes(front.x) * stride.x + early.x, bvh_planes(front.y) * stride.y + early.y),
+        max(bvh_planes(front.z) * stride.z + early.z, span.xxxx),
     );
     let exit = min(
-        min(bvh_bytes(back.x) * stride.x + late.x, bvh_bytes(back.y) * stride.y + late.y),
-        min(bvh_bytes(back.z) * stride.z + late.z, span.yyyy),
+        min(bvh_planes(back.x) * stride.x + late.x, bvh_planes(back.y) * stride.y + late.y),
+        min(bvh_planes(back.z) * stride.z + late.z, span.yyyy),
     );
-    let keys = (bitcast<vec4i>(entry) & vec4i(-16)) | (vec4i(0, 1, 2, 3) + first);
+    let keys = (bitcast<vec4i>(entry) & vec4i(-8)) | (vec4i(0, 1, 2, 3) + first);
     return select(vec4i(bvh_NOT_ENTERED), keys, entry <= exit);
 }
 
-fn bvh_sorted(a: i32, b: i32) -> vec2i {
-    return vec2i(min(a, b), max(a, b));
+// Batcher's merge sort for eight keys, in 19 comparisons.
+fn bvh_sort(a: vec4i, b: vec4i) -> array<vec4i, 2> {
+    let lower = min(a, b);
+    let upper = max(a, b);
+    let c = min(vec4i(lower.xy, upper.xy), vec4i(lower.zw, upper.zw));
+    let d = max(vec4i(lower.xy, upper.xy), vec4i(lower.zw, upper.zw));
+    // Two sorted runs of four: c.x, e.x, f.x, d.z and c.y, e.y, f.y, d.w.
+    let e = min(c.zw, d.xy);
+    let f = max(c.zw, d.xy);
+    let g = min(vec4i(c.x, e.x, f.x, d.z), vec4i(c.y, e.y, f.y, d.w));
+    let h = max(vec4i(c.x, e.x, f.x, d.z), vec4i(c.y, e.y, f.y, d.w));
+    let i = min(g.zw, h.xy);
+    let j = max(g.zw, h.xy);
+    let k = min(vec3i(g.y, i.y, j.y), vec3i(i.x, j.x, h.z));
+    let l = max(vec3i(g.y, i.y, j.y), vec3i(i.x, j.x, h.z));
+    return array(vec4i(g.x, k.x, l.x, k.y), vec4i(l.y, k.z, l.z, h.w));
 }
 
-fn bvh_enter(origin: vec3f, x: vec4u, y: vec4u, z: vec4u, probe: bvh_Probe, far: f32) -> bvh_Entered {
-    let steps = bitcast<vec3f>((vec3u(x.y, y.y, z.y) >> vec3u(24u)) << vec3u(23u));
-    let offset = origin - probe.origin;
-    let slack = probe.slack * bvh_greatest(abs(offset) + steps * 255.0);
+fn bvh_enter(index: u32, probe: bvh_Probe, far: f32) -> bvh_Group {
+    let node = bvh_wide(index);
+    let x = vec4u(node.planes[0][0], node.planes[0][1], node.planes[0][2], node.planes[0][3]);
+    let y = vec4u(node.planes[1][0], node.planes[1][1], node.planes[1][2], node.planes[1][3]);
+    let z = vec4u(node.planes[2][0], node.planes[2][1], node.planes[2][2], node.planes[2][3]);
+    let codes = bvh_spare_bytes(vec3u(x.x, y.x, z.x), vec3u(x.y, y.y, z.y));
+    let slot = bvh_spare_bytes(vec3u(x.z, y.z, z.z), vec3u(x.w, y.w, z.w)) << vec3u(0u, 8u, 16u);
+
+    let least_step = max(bitcast<u32>(probe.scale), 62u << 23u) - (45u << 23u);
+    let steps = bitcast<vec3f>(least_step + (codes << vec3u(21u)));
+    let offset = node.origin - probe.origin;
+    let slack = probe.slack * bvh_greatest(abs(offset) + steps * 127.0);
     let stride = steps * probe.inverse;
     let early = offset * probe.inverse - slack;
     let late = offset * probe.inverse + slack;
@@ -40,28 +71,25 @@ fn bvh_enter(origin: vec3f, x: vec4u, y: vec4u, z: vec4u, probe: bvh_Probe, far:
     let fy = select(y, y.zwxy, probe.inverse.y < 0.0);
     let fz = select(z, z.zwxy, probe.inverse.z < 0.0);
     let span = vec2f(probe.near, far);
-    let low = bvh_keys(vec3u(fx.x, fy.x, fz.x), vec3u(fx.z, fy.z, fz.z), stride, early, late, span, 1);
-    let high = bvh_keys(vec3u(fx.y, fy.y, fz.y), vec3u(fx.w, fy.w, fz.w), stride, early, late, span, 5);
+    let low = bvh_keys(vec3u(fx.x, fy.x, fz.x), vec3u(fx.z, fy.z, fz.z), stride, early, late, span, 0);
+    let high = bvh_keys(vec3u(fx.y, fy.y, fz.y), vec3u(fx.w, fy.w, fz.w), stride, early, late, span, 4);
 
-    // A sorting network: each name gives the two places that it has put in order.
-    let a06 = bvh_sorted(low.x, high.z);
-    let a23 = bvh_sorted(low.z, low.w);
-    let a45 = bvh_sorted(high.x, high.y);
-    let b02 = bvh_sorted(a06.x, a23.x);
-    let b14 = bvh_sorted(low.y, a45.x);
-    let b36 = bvh_sorted(a23.y, a06.y);
-    let c01 = bvh_sorted(b02.x, b14.x);
-    let c25 = bvh_sorted(b02.y, a45.y);
-    let c34 = bvh_sorted(b36.x, b14.y);
-    let d12 = bvh_sorted(c01.y, c25.x);
-    let d46 = bvh_sorted(c34.y, b36.y);
-    let e23 = bvh_sorted(d12.y, c34.x);
-    let e45 = bvh_sorted(d46.x, c25.y);
-    let f12 = bvh_sorted(d12.x, e23.x);
-    let f34 = bvh_sorted(e23.y, e45.x);
-    let f56 = bvh_sorted(e45.y, d46.y);
+    let sorted = bvh_sort(low, high);
+    let numbers = ((sorted[0] & vec4i(7)) | ((sorted[1] & vec4i(7)) << vec4u(12u))) << vec4u(0u, 3u, 6u, 9u);
+    let entered = vec4u(low != vec4i(bvh_NOT_ENTERED)) + vec4u(high != vec4i(bvh_NOT_ENTERED));
+    let count = entered.x + entered.y + entered.z + entered.w;
+    let order = u32(numbers.x | numbers.y | numbers.z | numbers.w) | (1u << (3u * count));
+    let bound = select(0, max(sorted[0].y & -8, 0), count > 1u);
+    return bvh_Group(node.children, slot.x | slot.y | slot.z, order, bound);
+}
 
-    let numbers = (vec4i(c01.x, f12, f34.x) & vec4i(15)) | ((vec4i(f34.y, f56, 0) & vec4i(15)) << vec4u(16u));
-    let order = numbers.x | (numbers.y << 4u) | (numbers.z << 8u) | (numbers.w << 12u);
-    return bvh_Entered(u32(order), select(f12.x & -16, 0, f12.x == bvh_NOT_ENTERED));
+// Three words for the stack. The bound is rounded down to the 18 bits that the others leave.
+fn bvh_pack(group: bvh_Group) -> vec3u {
+    let bound = u32(group.bound) >> 13u;
+    return vec3u(group.children, group.first_slot | (bound << 24u), group.order | ((bound >> 8u) << 22u));
+}
+
+fn bvh_unpack(words: vec3u) -> bvh_Group {
+    let bound = (words.y >> 24u) | ((words.z >> 22u) << 8u);
+    return bvh_Group(words.x, words.y & 0xFFFFFFu, words.z & 0x3FFFFFu, i32(bound << 13u));
 }
