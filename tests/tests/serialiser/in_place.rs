@@ -112,3 +112,13 @@ fn nested_arrays_are_indexed_in_place_to_any_depth() {
     assert!(viewed.get(2).is_none() && fan.faces.get(1).unwrap().get(0).is_none());
     assert_eq!(viewed.to_vec().unwrap(), meshes);
 }
+
+#[test]
+fn the_padding_of_an_aligned_enum_is_not_taken_for_a_wider_tag() {
+    #[derive(DeviceData)]
+    #[repr(u8, align(4))]
+    enum Padded {
+        Only,
+    }
+    assert!(!memory_is_layout::<Padded, Storage>());
+}
