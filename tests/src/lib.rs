@@ -3,6 +3,7 @@
 pub mod hostile;
 pub mod layouts;
 pub mod records;
+pub mod version_1;
 
 /// Compiles with no optional capability but f16.
 ///

@@ -102,7 +102,8 @@ pub struct ByteMap {
     pub runs: Vec<(Range<usize>, ByteUse)>,
 }
 
-/// Takes `bytes` apart, listing every element.
+/// Takes `bytes` apart, listing every element. That takes over a hundred bytes of memory for each number,
+/// so give bytes from outside to [`inspect_first`].
 ///
 /// # Errors
 /// If the bytes are too few or not a value of the layout.
@@ -110,7 +111,8 @@ pub fn inspect<'a>(layout: &'a Layout, bytes: &'a [u8]) -> Result<Inspection<'a>
     inspect_first(layout, bytes, usize::MAX)
 }
 
-/// As [`inspect`], listing at most `max_elements` of each array. The rest are still checked.
+/// As [`inspect`], listing at most `max_elements` of each array, and none once it has listed 65,536 parts
+/// and 64 more for each of `max_elements`. The rest are still checked.
 ///
 /// # Errors
 /// As [`inspect`].

@@ -13,6 +13,8 @@ use crate::{Error, ErrorKind};
 pub(super) struct Walk<'a> {
     layout: &'a Layout,
     max_elements: usize,
+    /// Once this many more parts are listed, no further array is.
+    parts_left: usize,
     pub(super) used: Vec<(Range<usize>, ByteUse)>,
     /// What an `ArrayLength` field said.
     declared_count: Option<usize>,
@@ -51,7 +53,8 @@ fn bits(span: Span<'_>) -> u128 {
 
 impl<'a> Walk<'a> {
     pub(super) fn new(layout: &'a Layout, max_elements: usize) -> Self {
-        Self { layout, max_elements, used: Vec::new(), declared_count: None }
+        let parts_left = max_elements.saturating_mul(64).saturating_add(1 << 16);
+        Self { layout, max_elements, parts_left, used: Vec::new(), declared_count: None }
     }
 
     pub(super) fn root(&mut self, bytes: &'a [u8], is_listed: bool) -> Walked<'a> {
@@ -76,6 +79,10 @@ impl<'a> Walk<'a> {
         }
     }
 
+    fn count_part(&mut self, is_listed: bool) {
+        self.parts_left = self.parts_left.saturating_sub(is_listed.into());
+    }
+
     /// The next value of a stream. `size` is what a fixed-size one takes up.
     fn value(
         &mut self,
@@ -93,6 +100,7 @@ impl<'a> Walk<'a> {
             }
             return self.record(inside(span, 0, node.extent.size), id, is_listed);
         }
+        self.count_part(is_listed);
         let mut whole = if node.kind.is_counted() {
             self.array(cursor, id, align, is_listed)?
         } else if let Some(tag) = node.extent.tag() {
@@ -153,6 +161,7 @@ impl<'a> Walk<'a> {
         if node.extent.is_void() || !(is_listed || node.extent.is_checked) {
             return Ok(whole);
         }
+        self.count_part(is_listed);
         match node.extent.kind {
             Kind::Enum(tag) => {
                 let (tagged, index) = self.tag(inside(span, 0, tag.size()), id, is_listed)?;
@@ -222,7 +231,7 @@ impl<'a> Walk<'a> {
 
     /// How many of an array's elements to list, if the array itself is listed.
     fn listed(&self, is_listed: bool) -> Option<usize> {
-        is_listed.then_some(self.max_elements)
+        is_listed.then_some(if self.parts_left > 0 { self.max_elements } else { 0 })
     }
 
     fn records(
@@ -291,7 +300,7 @@ impl<'a> Walk<'a> {
                 let rows = cursor.rows(first_align, len)?;
                 self.mark(rows.ends.offset, rows.ends.bytes.len(), ByteUse::Framing, is_listed);
                 for index in 0..len {
-                    let is_listed = is_listed && index < self.max_elements;
+                    let is_listed = self.listed(is_listed).is_some_and(|most| index < most);
                     let row = rows.read(index, element.align, |row| {
                         self.value(row, element_id, Alignment::ONE, 0, is_listed)
                     });

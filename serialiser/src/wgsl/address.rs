@@ -115,7 +115,7 @@ impl Address {
     /// The index of the word of `size` bytes that holds it, whose phase must be known.
     pub(super) fn index(&self, size: usize) -> String {
         let shift = size.trailing_zeros();
-        match (&self.base, (self.residue % size + self.offset) / size) {
+        match (&self.base, (self.residue % size).wrapping_add(self.offset) / size) {
             (None, words) => format!("{words}u"),
             (Some(base), 0) => format!("{base} >> {shift}u"),
             (Some(base), words) => format!("({base} >> {shift}u) + {words}u"),

@@ -20,6 +20,7 @@
 mod accessors;
 mod address;
 mod binding;
+mod bulk;
 mod fault;
 mod frame;
 mod library;

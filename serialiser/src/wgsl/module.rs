@@ -284,6 +284,7 @@ impl<'a> Generator<'a> {
         self.output.open_functions.push(Some(open));
 
         for site in sites {
+            self.budget.risk(site.text_bound(types))?;
             let text = Accessors { layout, types, buffer: &buffer, library: &mut self.library }
                 .function(&site);
             self.budget.spend(text.len())?;

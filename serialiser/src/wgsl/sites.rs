@@ -175,6 +175,15 @@ impl Site {
         }
     }
 
+    /// About the most text that making its function takes, where that depends on a type.
+    pub(super) fn text_bound(&self, types: &Types) -> usize {
+        match (&self.subject, self.operation) {
+            (Subject::Value(id, _), Operation::Get | Operation::Set)
+            | (Subject::Append(id, ..), _) => types.bulk(*id).text_bound(self.route.label.len()),
+            _ => 0,
+        }
+    }
+
     /// The widest words with which it is safe.
     pub(super) fn widest_words(&self, layout: &Layout) -> Words {
         match self.operation {
@@ -207,6 +216,12 @@ impl Budget {
         self.0 = self.0.checked_sub(bytes).ok_or(Error::TooLarge)?;
         Ok(())
     }
+
+    /// Comes before work that makes at most `bound` bytes, and mostly far fewer.
+    pub(super) fn risk(&mut self, bound: usize) -> Result<(), Error> {
+        self.0.checked_sub(bound).ok_or(Error::TooLarge)?;
+        self.spend(bound / 16)
+    }
 }
 
 impl Sites<'_> {
@@ -217,7 +232,7 @@ impl Sites<'_> {
         route: &Rc<Route>,
         subject: Subject,
     ) -> Result<(), Error> {
-        self.budget.spend(name.len())?;
+        self.budget.spend(name.len() + size_of::<Site>())?;
         let writes = !matches!(
             operation,
             Operation::Get | Operation::Len | Operation::Capacity | Operation::Tag

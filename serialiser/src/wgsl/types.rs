@@ -4,13 +4,10 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::bulk::Bulk;
 use super::library::{Library, TypeNames};
 use super::{member_names, push_line, scalars};
 use crate::layout::{Kind, Layout, Node, NodeId, Scalar};
-
-/// A value of more scalars than this is reached a part at a time. Whole, it would not stay in registers,
-/// and its accessors would be slow to compile.
-const MAX_SCALARS: usize = 1024;
 
 /// The names of locals in generated functions, which would hide a type of the same name.
 fn is_local(name: &str) -> bool {
@@ -23,7 +20,7 @@ fn is_local(name: &str) -> bool {
 /// The types of one layout.
 pub(super) struct Types {
     names: Vec<TypeNames>,
-    scalars: Vec<usize>,
+    bulk: Vec<Bulk>,
     pub(super) is_writable: bool,
     /// The declarations that they need.
     pub(super) items: Vec<usize>,
@@ -32,15 +29,10 @@ pub(super) struct Types {
 impl Types {
     pub(super) fn declare(layout: &Layout, is_writable: bool, library: &mut Library) -> Self {
         let mut types =
-            Self { names: Vec::new(), scalars: Vec::new(), is_writable, items: Vec::new() };
+            Self { names: Vec::new(), bulk: Vec::new(), is_writable, items: Vec::new() };
         let owners = owners(layout);
         for (node, owner) in layout.nodes().iter().zip(owners) {
-            let own = usize::from(matches!(node.kind, Kind::Scalar(_) | Kind::Enum(_)));
-            let members = node
-                .members
-                .iter()
-                .fold(own, |sum, member| sum.saturating_add(types.scalars[member.node.0]));
-            types.scalars.push(members.saturating_mul(node.kind.repeats().unwrap_or(1)));
+            types.bulk.push(Bulk::of(node, &types.bulk));
             let name = owner.map_or_else(
                 || node.name.clone(),
                 |(owner, variant)| format!("{owner}_{variant}_Fields"),
@@ -65,12 +57,11 @@ impl Types {
 
     /// Whether a value of this type is loaded and stored whole.
     pub(super) fn is_whole(&self, layout: &Layout, node: NodeId) -> bool {
-        let extent = layout[node].extent;
-        // Stores write padding too, so bytes count as well as scalars.
-        extent.is_fixed
-            && !extent.is_void()
-            && self.scalars[node.0] <= MAX_SCALARS
-            && extent.size <= 16 * MAX_SCALARS
+        self.bulk[node.0].is_whole(layout[node].extent)
+    }
+
+    pub(super) fn bulk(&self, node: NodeId) -> Bulk {
+        self.bulk[node.0]
     }
 
     fn natural(

@@ -1,0 +1,5 @@
+//! Bytes and descriptions that are meant to do harm.
+
+mod amplification;
+mod memory;
+mod seeded;
