@@ -32,6 +32,7 @@ extern crate std;
 const _: () = assert!(usize::BITS >= 32, "dunnage needs a target of at least 32 bits");
 
 pub mod container;
+mod base;
 mod data;
 mod decode;
 mod encode;
@@ -43,12 +44,15 @@ pub mod layout;
 mod memory;
 #[cfg(feature = "alloc")]
 pub mod random;
+#[cfg(feature = "alloc")]
+pub mod outline;
 pub mod rules;
 pub mod sink;
 mod types;
 #[cfg(feature = "alloc")]
 pub mod wgsl;
 
+pub use base::{Base, encode_elements};
 pub use data::{DeviceData, Fixed, Size, Variable, View, assert_same_layout};
 pub use decode::{
     ArrayRef, Deserialiser, Iter, from_bytes, from_unpadded_bytes, view, view_unpadded,

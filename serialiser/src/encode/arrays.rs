@@ -27,6 +27,8 @@ pub(crate) fn array_count<R: Rules, O: Output>(count: usize, output: &mut O) {
         output.count(count);
     } else if u32::try_from(count).is_err() {
         output.fail(ErrorKind::TooManyElements { count });
+    } else {
+        output.choose(count as u64);
     }
 }
 

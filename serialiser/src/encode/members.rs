@@ -103,6 +103,7 @@ impl<O: Output, R: Rules> Visitor for InTurn<'_, O, R> {
 
     #[inline(always)]
     fn tag(&mut self, tag: Tag) {
+        self.output.choose(tag.bits);
         self.output.align(tag.size);
         self.output.write(tag.size.get(), |writer| put_tag(writer, tag));
     }

@@ -20,6 +20,10 @@ pub trait Output: Sized {
     #[inline(always)]
     fn fail(&mut self, _kind: ErrorKind) {}
 
+    /// Hears of each count or tag that decides where later parts lie.
+    #[inline(always)]
+    fn choose(&mut self, _choice: u64) {}
+
     /// Runs `body` for a part of the value.
     #[inline(always)]
     fn within(&mut self, _step: Step, body: impl FnOnce(&mut Self)) {
@@ -34,6 +38,7 @@ pub trait Output: Sized {
     /// Adds an array's count or capacity.
     #[inline(always)]
     fn count(&mut self, count: usize) {
+        self.choose(count as u64);
         self.align(Alignment::WORD);
         if u32::try_from(count).is_err() {
             self.fail(ErrorKind::TooManyElements { count });

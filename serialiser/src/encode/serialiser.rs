@@ -113,12 +113,12 @@ impl<const A: usize, S: Sink> Serialiser<A, S> {
 }
 
 /// How the outermost value is written.
-trait Framing {
+pub(crate) trait Framing {
     fn emit<T: DeviceData + ?Sized, R: Rules, O: Output>(item: &T, output: &mut O);
 }
 
 /// As it would be inside a stream.
-enum Unpadded {}
+pub(crate) enum Unpadded {}
 /// With the padding that ends a WGSL struct after its trailing array.
 enum Whole {}
 enum FieldByField {}
@@ -154,7 +154,7 @@ impl Framing for FieldByField {
 }
 
 #[inline(always)]
-fn measure<T: DeviceData + ?Sized, R: Rules, F: Framing>(
+pub(crate) fn measure<T: DeviceData + ?Sized, R: Rules, F: Framing>(
     value: &T,
     base: usize,
     offset: usize,
@@ -165,7 +165,7 @@ fn measure<T: DeviceData + ?Sized, R: Rules, F: Framing>(
 }
 
 #[inline(always)]
-fn append<T: DeviceData + ?Sized, R: Rules, F: Framing>(
+pub(crate) fn append<T: DeviceData + ?Sized, R: Rules, F: Framing>(
     value: &T,
     base: usize,
     sink: &mut impl Sink,

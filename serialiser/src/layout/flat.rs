@@ -115,7 +115,12 @@ impl Layout {
 
     /// Equal for two layouts whose bytes mean the same, given the same [`lead_in`](Self::lead_in).
     pub fn fingerprint(&self) -> Fingerprint {
-        self.root().hash.under(self.rules)
+        self.fingerprint_of(self.root)
+    }
+
+    /// The fingerprint that one of its types has on its own.
+    pub fn fingerprint_of(&self, node: NodeId) -> Fingerprint {
+        self[node].hash.under(self.rules)
     }
 
     /// Every type, each after its members.

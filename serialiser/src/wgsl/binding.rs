@@ -27,6 +27,18 @@ pub struct Binding<'a> {
     pub(super) space: Space,
     pub(super) words: Option<Words>,
     pub(super) checks_size: bool,
+    pub(super) window: Option<Window<'a>>,
+}
+
+/// The part of an array that is bound, as WGSL expressions of type `u32`.
+#[derive(Clone, Copy, Debug)]
+pub struct Window<'a> {
+    /// The first element in the window. It must lie where element 0 would.
+    pub start: &'a str,
+    /// The element after its last.
+    pub end: &'a str,
+    /// The length of the whole array.
+    pub len: &'a str,
 }
 
 impl<'a> Binding<'a> {
@@ -34,7 +46,7 @@ impl<'a> Binding<'a> {
     pub fn new(name: &'a str, layout: &'a Layout) -> Self {
         let is_uniform = layout.rules() == crate::rules::RuleSet::Uniform;
         let space = if is_uniform { Space::Uniform } else { Space::Read };
-        Self { name, layout, location: None, space, words: None, checks_size: true }
+        Self { name, layout, location: None, space, words: None, checks_size: true, window: None }
     }
 
     /// Sets `@group` and `@binding`. Without this, the module's nth binding is binding n of group 0.
@@ -66,6 +78,13 @@ impl<'a> Binding<'a> {
     #[must_use]
     pub fn size_checked_by_host(self) -> Self {
         Self { checks_size: false, ..self }
+    }
+
+    /// Binds only a window of a `Natural` array of records, which may then be larger than a binding.
+    /// Accessors still take indices into the whole array, and fault outside the window.
+    #[must_use]
+    pub fn window(self, window: Window<'a>) -> Self {
+        Self { window: Some(window), ..self.size_checked_by_host() }
     }
 
     /// The start of its `var` declaration.

@@ -13,7 +13,7 @@ use super::address::Address;
 use super::fault::FaultSite;
 use super::names::Names;
 use super::sites::{Location, Operation, Route, Sites, Subject};
-use super::{Error, push_line};
+use super::{Error, Window, push_line};
 use crate::layout::{Alignment, Kind, NodeId};
 
 /// The variable that holds the position once it is not a constant.
@@ -271,6 +271,27 @@ impl Sites<'_> {
         }
         let address = to_element.step(&first, &index, element.stride());
         self.record(to_element, element_id, &Location::Whole(address))
+    }
+
+    /// Adds the elements of the outermost array, of which only a window is bound.
+    pub(super) fn window(
+        &mut self,
+        frame: &mut Frame,
+        route: Route,
+        Window { start, end, len }: Window<'_>,
+    ) -> Result<(), Error> {
+        let (route, id) = (Rc::new(route), self.layout.root().members[0].node);
+        let element = self.layout[id].extent;
+        self.add(&format!("{}_len", route.name), Operation::Len, &route, Subject::Number(len.into()))?;
+        frame.align(Alignment::WORD);
+        frame.advance(4);
+        frame.align(element.align);
+        let (mut to_element, index) = route.element(len);
+        let message = format!("`{}` is bound in windows, and an item reached outside its own", route.label);
+        let is_outside = format!("{index} < {start} || {index} >= {end}");
+        to_element.guard(is_outside, FaultSite::Custom(message), &index, end);
+        let address = to_element.step(&frame.position, &format!("({index} - {start})"), element.stride());
+        self.record(to_element, id, &Location::Whole(address))
     }
 
     /// Adds an array of variable-size elements, and the function that opens one.

@@ -35,7 +35,7 @@ mod tokens;
 mod types;
 
 pub use address::Words;
-pub use binding::{Binding, Space, device_bytes};
+pub use binding::{Binding, Space, Window, device_bytes};
 pub use fault::FaultSite;
 pub use module::{Accessor, Error, Generated, Module, declarations};
 pub use names::member_names;

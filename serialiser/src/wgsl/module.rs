@@ -14,7 +14,7 @@ use super::sites::{Budget, Route, Site, Sites};
 use super::tokens::called_names;
 use super::types::Types;
 use super::{Binding, FaultSite, Operation, Space, Words, plain, push_line};
-use crate::layout::{Alignment, Layout};
+use crate::layout::{Alignment, Kind, Layout};
 use crate::rules::RuleSet;
 
 /// The most text that one module may take to make.
@@ -146,6 +146,9 @@ fn check(binding: &Binding<'_>, earlier: &[Binding<'_>]) -> Result<(), &'static 
         }
         _ if earlier.iter().any(shares_number) => Err("another binding has its group and number"),
         _ if rules.is_wgsl() && root.is_void() => Err("WGSL has no type that holds nothing"),
+        _ if binding.window.is_some() && !is_natural_records(binding.layout) => {
+            Err("only a Natural array of fixed-size elements has windows")
+        }
         Space::Uniform if rules == RuleSet::Storage => {
             Err("a uniform needs Uniform or Natural rules")
         }
@@ -155,6 +158,11 @@ fn check(binding: &Binding<'_>, earlier: &[Binding<'_>]) -> Result<(), &'static 
         }
         _ => Ok(()),
     }
+}
+
+fn is_natural_records(layout: &Layout) -> bool {
+    let root = layout.root();
+    !layout.rules().is_wgsl() && root.kind == Kind::Array && layout.element(root).extent.is_fixed
 }
 
 struct Generator<'a> {
@@ -241,13 +249,11 @@ impl<'a> Generator<'a> {
         let (library, budget) = (&mut self.library, &mut self.budget);
         let mut sites =
             Sites { layout, types, library, load_word: &load_word, budget, found: Vec::new() };
-        sites.value(
-            &mut frame,
-            route,
-            layout.root_id(),
-            Alignment::ONE,
-            layout.root().extent.size,
-        )?;
+        let size = layout.root().extent.size;
+        match binding.window {
+            Some(window) => sites.window(&mut frame, route, window)?,
+            None => sites.value(&mut frame, route, layout.root_id(), Alignment::ONE, size)?,
+        }
         let mut sites = sites.found;
         sites.retain(|site| {
             self.called.as_ref().is_none_or(|called| called.contains(site.name.as_str()))

@@ -1,0 +1,104 @@
+//! Where the parts of one encoded value lie, known without its bytes.
+//!
+//! A layout and a value's array counts fix every offset in its stream. Whoever keeps those counts
+//! can change a part of a stream that they cannot read, such as one on a device.
+
+mod map;
+mod path;
+
+use alloc::vec::Vec;
+
+pub use map::{Map, Piece};
+pub use path::{ArrayId, Lane, PathError, Records};
+
+use crate::encode::{self, Output, Writer};
+use crate::layout::{Alignment, Kind, Layout};
+use crate::rules::Rules;
+use crate::DeviceData;
+
+/// The array counts of one value, and the tags of its enums that hold arrays.
+///
+/// ```
+/// use dunnage::{layout::Layout, outline::Outline, rules::Natural};
+///
+/// let value = (vec![1u8, 2, 3, 4, 5], 7u32);
+/// let layout = Layout::of::<(Vec<u8>, u32), Natural>();
+/// let map = Outline::of::<Natural>(&value).map(&layout).unwrap();
+/// assert_eq!(map.value(&layout, "1")?.lanes[0].start, 12);
+/// # Ok::<(), dunnage::outline::PathError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    /// In the order of the stream.
+    choices: Vec<u64>,
+}
+
+impl Outline {
+    /// The outline of a value. It takes one step for each array.
+    pub fn of<R: Rules>(value: &(impl DeviceData + ?Sized)) -> Self {
+        let mut recorder = Recorder(Self::default());
+        encode::value::<_, R, _>(value, &mut recorder, Alignment::ONE);
+        recorder.0
+    }
+
+    /// The outline of a stream, or `None` if its counts and tags do not describe exactly its bytes.
+    pub fn of_bytes(layout: &Layout, bytes: &[u8]) -> Option<Self> {
+        Map::of_bytes(layout, bytes)
+    }
+
+    /// The outline of a value of zeros whose one array has `len` elements, or room for that many if
+    /// shaders append to it. `None` if the type has several arrays, or arrays within arrays.
+    pub fn of_zeros(layout: &Layout, len: u32) -> Option<Self> {
+        let root = layout.root();
+        let choices = match root.kind {
+            _ if root.extent.is_fixed => Vec::new(),
+            _ if layout.rules().is_wgsl() => [len.into()].into(),
+            _ if !root.kind.is_counted() || !layout.element(root).extent.is_fixed => return None,
+            Kind::Append => [0, len.into()].into(),
+            _ => [len.into()].into(),
+        };
+        Some(Self { choices })
+    }
+
+    /// The number of elements of a value that is an array, or its capacity if shaders append to it.
+    pub fn root_len(&self, layout: &Layout) -> Option<u32> {
+        let kind = layout.root().kind;
+        let choice = self.choices.get(usize::from(kind == Kind::Append))?;
+        u32::try_from(*choice).ok().filter(|_| kind.is_counted())
+    }
+
+    /// This outline with `more` elements in one array, or `None` if a `u32` cannot count them.
+    pub fn grown(&self, array: ArrayId, more: usize) -> Option<Self> {
+        let mut grown = self.clone();
+        let count = grown.choices.get_mut(array.0)?;
+        *count = u32::try_from(count.checked_add(more as u64)?).ok()?.into();
+        Some(grown)
+    }
+
+    /// Works out every offset. `None` if the outline is not of this layout, or the stream would be
+    /// larger than memory can be.
+    pub fn map(&self, layout: &Layout) -> Option<Map> {
+        Map::of_choices(layout, &self.choices)
+    }
+}
+
+/// A pass of the encoder that keeps only what decides offsets.
+struct Recorder(Outline);
+
+impl Output for Recorder {
+    fn position(&self) -> usize {
+        0
+    }
+
+    #[inline(always)]
+    fn write(&mut self, _: usize, _: impl FnOnce(&mut Writer<'_>)) {}
+
+    fn write_table(&mut self, _: usize, fill: impl FnOnce(&mut Self, &mut Writer<'_>)) {
+        Writer::lend(&mut [], |nowhere| fill(self, nowhere));
+    }
+
+    #[inline]
+    fn choose(&mut self, choice: u64) {
+        self.0.choices.push(choice);
+    }
+}
