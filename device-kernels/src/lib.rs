@@ -7,3 +7,10 @@ extern crate alloc;
 extern crate std;
 
 pub mod bvh;
+#[cfg(feature = "alloc")]
+pub mod elementwise;
+#[cfg(feature = "alloc")]
+mod signature;
+
+#[cfg(feature = "alloc")]
+pub use signature::*;
