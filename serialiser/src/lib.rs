@@ -31,8 +31,8 @@ extern crate std;
 // Counts and offsets are `u32`, and a narrower `usize` would misread them.
 const _: () = assert!(usize::BITS >= 32, "dunnage needs a target of at least 32 bits");
 
-pub mod container;
 mod base;
+pub mod container;
 mod data;
 mod decode;
 mod encode;
@@ -43,9 +43,9 @@ pub mod inspect;
 pub mod layout;
 mod memory;
 #[cfg(feature = "alloc")]
-pub mod random;
-#[cfg(feature = "alloc")]
 pub mod outline;
+#[cfg(feature = "alloc")]
+pub mod random;
 pub mod rules;
 pub mod sink;
 mod types;

@@ -35,7 +35,15 @@ pub struct Variant {
 impl Variant {
     /// A variant with no code yet.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), wgsl: None, entry: None, group_size: None, faults: Vec::new(), grid: None, rust: None }
+        Self {
+            name: name.into(),
+            wgsl: None,
+            entry: None,
+            group_size: None,
+            faults: Vec::new(),
+            grid: None,
+            rust: None,
+        }
     }
 
     /// Sets the shader. Its entry is one of two kinds:

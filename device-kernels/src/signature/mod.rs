@@ -204,7 +204,8 @@ impl Signature {
         }
         for (index, slot) in self.slots.iter().enumerate() {
             let name = slot.name();
-            if self.slot_index(name) != Some(index) || (name == Self::PARAMS && self.params.is_some())
+            if self.slot_index(name) != Some(index)
+                || (name == Self::PARAMS && self.params.is_some())
             {
                 return Some(format!("the name `{name}` is declared twice"));
             }

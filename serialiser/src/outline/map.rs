@@ -58,7 +58,9 @@ impl Map {
                 Question::Stored(at) => {
                     bytes.get(at)?.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
                 }
-                Question::Trailing { start, stride } => (bytes.len().checked_sub(start)? / stride) as u64,
+                Question::Trailing { start, stride } => {
+                    (bytes.len().checked_sub(start)? / stride) as u64
+                }
             };
             choices.push(choice);
             Some(choice)
@@ -66,10 +68,22 @@ impl Map {
         (map.len == bytes.len()).then_some(Outline { choices })
     }
 
-    fn build(layout: &Layout, limit: usize, answer: impl FnMut(Question) -> Option<u64>) -> Option<Self> {
+    fn build(
+        layout: &Layout,
+        limit: usize,
+        answer: impl FnMut(Question) -> Option<u64>,
+    ) -> Option<Self> {
         let base = if layout.rules().is_wgsl() { 0 } else { layout.base_alignment().get() };
-        let mut walk =
-            Walk { layout, base, limit, offset: 0, choices: 0, pieces: Vec::new(), lengths: Vec::new(), answer };
+        let mut walk = Walk {
+            layout,
+            base,
+            limit,
+            offset: 0,
+            choices: 0,
+            pieces: Vec::new(),
+            lengths: Vec::new(),
+            answer,
+        };
         let root = walk.value(layout.root(), Alignment::ONE)?;
         Some(Self { root, pieces: walk.pieces, len: walk.offset })
     }
@@ -99,7 +113,8 @@ struct Walk<'a, F> {
 
 impl<F: FnMut(Question) -> Option<u64>> Walk<'_, F> {
     fn align(&mut self, align: Alignment) -> Option<()> {
-        self.offset = self.offset.checked_add(align.padding(self.base.wrapping_add(self.offset)))?;
+        self.offset =
+            self.offset.checked_add(align.padding(self.base.wrapping_add(self.offset)))?;
         Some(())
     }
 

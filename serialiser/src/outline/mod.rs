@@ -11,10 +11,10 @@ use alloc::vec::Vec;
 pub use map::{Map, Piece};
 pub use path::{ArrayId, Lane, PathError, Records};
 
+use crate::DeviceData;
 use crate::encode::{self, Output, Writer};
 use crate::layout::{Alignment, Kind, Layout};
 use crate::rules::Rules;
-use crate::DeviceData;
 
 /// The array counts of one value, and the tags of its enums that hold arrays.
 ///

@@ -132,7 +132,12 @@ impl Map {
         Ok(Records { node: array.members[0].node, count, lanes, array: choice })
     }
 
-    fn element<'m>(&self, layout: &Layout, place: &Place<'m>, index: usize) -> Result<Place<'m>, String> {
+    fn element<'m>(
+        &self,
+        layout: &Layout,
+        place: &Place<'m>,
+        index: usize,
+    ) -> Result<Place<'m>, String> {
         let array = &layout[place.node()];
         let out_of_range = |len| format!("index {index} is out of range for length {len}");
         if let (Place::Variable(_, Part::Members(rows)), Kind::Array) = (place, array.kind) {
@@ -153,7 +158,11 @@ impl Map {
 
 impl<'m> Place<'m> {
     fn of(node: NodeId, part: &'m Part) -> Self {
-        if let Part::Record(start) = *part { Self::Record(node, start) } else { Self::Variable(node, part) }
+        if let Part::Record(start) = *part {
+            Self::Record(node, start)
+        } else {
+            Self::Variable(node, part)
+        }
     }
 
     fn node(&self) -> NodeId {
@@ -173,13 +182,15 @@ fn columns(layout: &Layout, row: &Node, starts: impl Iterator<Item = usize>) -> 
 fn field<'m>(layout: &Layout, place: Place<'m>, name: &str) -> Result<Place<'m>, String> {
     let parent = &layout[place.node()];
     if let (Place::Record(_, start), Kind::Vector(len)) = (&place, parent.kind)
-        && let Some(axis) = ["x", "y", "z", "w"][..len as usize].iter().position(|axis| *axis == name)
+        && let Some(axis) =
+            ["x", "y", "z", "w"][..len as usize].iter().position(|axis| *axis == name)
     {
         let component = parent.members[0].node;
         return Ok(Place::Record(component, start + axis * layout[component].extent.size));
     }
     let named = parent.members.iter().filter(|_| parent.kind.has_named_members());
-    let Some((index, member)) = named.clone().enumerate().find(|(_, member)| member.name == name) else {
+    let Some((index, member)) = named.clone().enumerate().find(|(_, member)| member.name == name)
+    else {
         let known: Vec<&str> = named.map(|member| &*member.name).collect();
         return Err(format!("{} has no field {name:?}; it has {known:?}", parent.name));
     };
@@ -204,7 +215,10 @@ fn next_step<'a>(rest: &mut &'a str) -> Result<Step<'a>, String> {
     if let Some(inside) = rest.strip_prefix('[') {
         let (digits, after) = inside.split_once(']').ok_or("a `[` is not closed")?;
         *rest = after;
-        return digits.parse().map(Step::Element).map_err(|_| format!("{digits:?} is not an index"));
+        return digits
+            .parse()
+            .map(Step::Element)
+            .map_err(|_| format!("{digits:?} is not an index"));
     }
     let text = rest.strip_prefix('.').unwrap_or(rest);
     let (name, after) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));

@@ -282,15 +282,22 @@ impl Sites<'_> {
     ) -> Result<(), Error> {
         let (route, id) = (Rc::new(route), self.layout.root().members[0].node);
         let element = self.layout[id].extent;
-        self.add(&format!("{}_len", route.name), Operation::Len, &route, Subject::Number(len.into()))?;
+        self.add(
+            &format!("{}_len", route.name),
+            Operation::Len,
+            &route,
+            Subject::Number(len.into()),
+        )?;
         frame.align(Alignment::WORD);
         frame.advance(4);
         frame.align(element.align);
         let (mut to_element, index) = route.element(len);
-        let message = format!("`{}` is bound in windows, and an item reached outside its own", route.label);
+        let message =
+            format!("`{}` is bound in windows, and an item reached outside its own", route.label);
         let is_outside = format!("{index} < {start} || {index} >= {end}");
         to_element.guard(is_outside, FaultSite::Custom(message), &index, end);
-        let address = to_element.step(&frame.position, &format!("({index} - {start})"), element.stride());
+        let address =
+            to_element.step(&frame.position, &format!("({index} - {start})"), element.stride());
         self.record(to_element, id, &Location::Whole(address))
     }
 

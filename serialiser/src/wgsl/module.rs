@@ -108,9 +108,11 @@ impl<'a> Module<'a> {
     /// would be too large.
     pub fn generate(&self) -> Result<Generated, Error> {
         let mut generator = Generator::new(self.source);
-        let in_source = self.source.unwrap_or_default().lines().filter_map(|line| {
-            line.trim().strip_prefix("// dunnage_fault ")?.split_once(": ")
-        });
+        let in_source = self
+            .source
+            .unwrap_or_default()
+            .lines()
+            .filter_map(|line| line.trim().strip_prefix("// dunnage_fault ")?.split_once(": "));
         for (name, message) in self.faults.iter().copied().chain(in_source) {
             let library = &mut generator.library;
             let (name, site) =

@@ -1,0 +1,130 @@
+//! Brings shaders' faults to the host.
+//!
+//! All launches share one small buffer, which the first invocation to fault claims. A check copies
+//! it out and clears it. The log that goes with the check turns its numbers back into names.
+
+use std::ops::RangeInclusive;
+use std::sync::{Arc, Mutex};
+
+use futures_channel::oneshot;
+
+use super::Gpu;
+use super::batch::Batch;
+use super::commands::Command;
+use crate::backend::{Region, lock};
+use crate::shader::{FaultRecord, Program};
+use crate::{Error, Result};
+
+const RECORD_BYTES: u64 = size_of::<FaultRecord>() as u64;
+/// A program that never reads or syncs still has its log checked and emptied.
+const LONGEST_LOG: usize = 4096;
+
+/// The dispatches since the last check. Each passes its place here to its shader.
+#[derive(Default)]
+pub(super) struct LaunchLog {
+    launches: u64,
+    entries: Vec<(Arc<Program>, RangeInclusive<u64>)>,
+}
+
+impl LaunchLog {
+    pub fn count_launch(&mut self) {
+        self.launches += 1;
+    }
+
+    pub fn add(&mut self, program: &Arc<Program>) -> u32 {
+        self.entries.push((program.clone(), self.launches..=self.launches));
+        self.entries.len() as u32 - 1
+    }
+
+    pub fn last_entry_of(&self, program: &Arc<Program>) -> Option<u32> {
+        let (last, _) = self.entries.last()?;
+        Arc::ptr_eq(last, program).then(|| self.entries.len() as u32 - 1)
+    }
+
+    pub fn repeat_last(&mut self) {
+        if let Some((_, launches)) = self.entries.last_mut() {
+            *launches = *launches.start()..=self.launches;
+        }
+    }
+
+    pub fn is_long(&self) -> bool {
+        self.entries.len() >= LONGEST_LOG
+    }
+}
+
+pub(super) struct Faults {
+    pub record: wgpu::Buffer,
+    shared: Arc<Shared>,
+}
+
+/// What the callbacks of checks need. They must not keep the client alive.
+#[derive(Default)]
+struct Shared {
+    unreported: Mutex<Option<Error>>,
+    spare_readback: Mutex<Option<wgpu::Buffer>>,
+}
+
+fn record_buffer(device: &wgpu::Device, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("dunnage faults"),
+        size: RECORD_BYTES,
+        usage: usage | wgpu::BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    })
+}
+
+impl Faults {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
+        Self { record: record_buffer(device, usage), shared: Arc::default() }
+    }
+
+    /// Fails with the first fault that the checks have found, once.
+    pub fn take(&self) -> Result<()> {
+        lock(&self.shared.unreported).take().map_or(Ok(()), Err)
+    }
+}
+
+impl Gpu {
+    /// Submits the batch, with a check if a launch could have faulted. The receiver is woken when
+    /// that check's outcome is in `Faults`.
+    pub(super) fn submit_with_fault_check(
+        &self,
+        batch: &mut Batch,
+    ) -> Result<Option<oneshot::Receiver<()>>> {
+        let entries = std::mem::take(&mut batch.log.entries);
+        if !entries.iter().any(|(program, _)| program.can_fault()) {
+            return self.submit(batch).map(|()| None);
+        }
+        let (record, shared) = (&self.faults.record, self.faults.shared.clone());
+        let spare = lock(&shared.spare_readback).take();
+        let create = || self.catch(|| record_buffer(&self.device, wgpu::BufferUsages::MAP_READ));
+        let readback = spare.map_or_else(create, Ok)?;
+        let regions = vec![Region { from: 0, to: 0, len: RECORD_BYTES }];
+        batch.commands.push(Command::Copy { from: record.clone(), to: readback.clone(), regions });
+        batch.commands.push(Command::Clear { buffer: record.clone(), len: RECORD_BYTES });
+        self.submit(batch)?;
+
+        let (done, checked) = oneshot::channel();
+        let mapped = readback.clone();
+        let check = move |_| {
+            let record =
+                mapped.get_mapped_range(..).map(|view| bytemuck::pod_read_unaligned(&view));
+            mapped.unmap();
+            let error = match record.map(FaultRecord::from_words) {
+                Err(_) => Some(Error::DeviceLost),
+                Ok(record) => record.and_then(|record| {
+                    let (program, launches) = entries.get(record.entry as usize)?;
+                    Some(Error::Fault(program.explain(record, launches.clone()).into()))
+                }),
+            };
+            if let Some(error) = error {
+                lock(&shared.unreported).get_or_insert(error);
+            }
+            *lock(&shared.spare_readback) = Some(mapped);
+            _ = done.send(());
+        };
+        self.catch(|| readback.map_async(wgpu::MapMode::Read, .., check))?;
+        Ok(Some(checked))
+    }
+}

@@ -1,0 +1,146 @@
+//! Opening a client, and the calls that concern no one buffer.
+
+use std::fmt;
+use std::sync::Arc;
+
+use dunnage_kernels::Kernel;
+
+use crate::backend::{Backend, Wait, gpu};
+use crate::{DeviceInfo, Error, Launch, MemoryStats, Options, Planner, RawBuffer, Result};
+
+/// A device, with its pool, its caches and its queue of work. Clones are cheap and share all that,
+/// between threads too.
+///
+/// Writes, updates and launches take effect in the order they are called. They are batched, and
+/// only reads and [`sync`](Self::sync) wait.
+#[derive(Clone)]
+pub struct Client(Arc<Shared>);
+
+struct Shared {
+    backend: Backend,
+    planner: Planner,
+}
+
+impl Client {
+    /// Opens the best adapter, with all that its limits allow. `WGPU_BACKEND` and
+    /// `WGPU_ADAPTER_NAME` narrow the choice.
+    ///
+    /// # Errors
+    /// [`Error::NoAdapter`], if there is none.
+    pub fn new() -> Result<Self> {
+        Self::with_options(&Options::default())
+    }
+
+    /// As [`new`](Self::new), with choices.
+    ///
+    /// # Errors
+    /// If no adapter fits the options.
+    pub fn with_options(options: &Options) -> Result<Self> {
+        block_on_native(Self::with_options_async(options))?
+    }
+
+    /// As [`with_options`](Self::with_options), without blocking.
+    ///
+    /// # Errors
+    /// As that.
+    pub async fn with_options_async(options: &Options) -> Result<Self> {
+        let (device, queue) = gpu::open_device(options).await?;
+        Ok(Self::on(Backend::Gpu(Arc::new(gpu::Gpu::new(device, queue, options, false)?))))
+    }
+
+    /// A client that needs no driver. It keeps buffers in the host's memory and runs kernels' Rust
+    /// forms.
+    pub fn cpu() -> Self {
+        Self::on(Backend::cpu(Options::default().pool_bytes))
+    }
+
+    pub(crate) fn on(backend: Backend) -> Self {
+        let planner = Planner::for_backend(backend.info().limits, backend.info().is_gpu);
+        Self(Arc::new(Shared { backend, planner }))
+    }
+
+    /// Every adapter, with its own limits and the upload path that it would get.
+    ///
+    /// # Errors
+    /// Where threads cannot block.
+    pub fn adapters() -> Result<Vec<DeviceInfo>> {
+        block_on_native(Self::adapters_async())
+    }
+
+    /// As [`adapters`](Self::adapters), without blocking.
+    pub async fn adapters_async() -> Vec<DeviceInfo> {
+        gpu::list_adapters().await
+    }
+
+    /// The device behind this client.
+    pub fn info(&self) -> &DeviceInfo {
+        self.backend().info()
+    }
+
+    /// Starts a launch. Bind its slots by name, then [`run`](Launch::run) it.
+    pub fn launch<'a>(&'a self, kernel: &'a Kernel) -> Launch<'a> {
+        Launch::new(&self.0.planner, Some(self), kernel)
+    }
+
+    /// Sends the batch to the device, and does not wait. Reads and syncs do this themselves.
+    ///
+    /// # Errors
+    /// If the device is lost, or refuses the batch.
+    pub fn flush(&self) -> Result<()> {
+        self.backend().flush()
+    }
+
+    /// Waits until all work so far has run.
+    ///
+    /// # Errors
+    /// [`Error::Fault`], once, if a launch made a bad access. Otherwise as [`flush`](Self::flush).
+    pub fn sync(&self) -> Result<()> {
+        pollster::block_on(self.backend().finish(Wait::Blocking))
+    }
+
+    /// As [`sync`](Self::sync), without blocking. Any executor will do.
+    ///
+    /// # Errors
+    /// As that.
+    pub async fn sync_async(&self) -> Result<()> {
+        self.backend().finish(Wait::Yielding).await
+    }
+
+    /// What the client holds in buffers and staging.
+    pub fn memory_stats(&self) -> MemoryStats {
+        self.backend().memory_stats()
+    }
+
+    /// Gives the pool's idle memory back to the driver.
+    pub fn trim(&self) {
+        self.backend().trim();
+    }
+
+    pub(crate) fn backend(&self) -> &Backend {
+        &self.0.backend
+    }
+
+    pub(crate) fn owns(&self, buffer: &RawBuffer) -> bool {
+        self.backend().owns(&buffer.memory)
+    }
+
+    pub(crate) fn check_owns(&self, buffer: &RawBuffer) -> Result<()> {
+        let foreign = || Error::Buffer("the buffer belongs to another client".into());
+        self.owns(buffer).then_some(()).ok_or_else(foreign)
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Client({})", self.info())
+    }
+}
+
+/// For futures that a browser answers only after the caller has returned.
+fn block_on_native<T>(future: impl Future<Output = T>) -> Result<T> {
+    if cfg!(target_family = "wasm") {
+        Err(Error::CannotBlock)
+    } else {
+        Ok(pollster::block_on(future))
+    }
+}
