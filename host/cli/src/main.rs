@@ -2,10 +2,12 @@
 //! returns a [`Report`].
 
 mod bake;
+mod devices;
 mod files;
 mod model;
 mod report;
 mod scene;
+mod trace;
 
 use std::fmt::Display;
 use std::process::ExitCode;
@@ -30,14 +32,20 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Trace a mesh, a baked file or the built-in scene, into a picture or a file of hits
+    Trace(trace::Arguments),
     /// Build a scene once and store it, for `trace` or your own program to open
     Bake(bake::Arguments),
+    /// List the adapters, their limits and the upload path that each gets
+    Devices,
 }
 
 fn main() -> ExitCode {
     let CommandLine { command, json } = CommandLine::parse();
     let outcome = match command {
+        Command::Trace(arguments) => trace::run(&arguments),
         Command::Bake(arguments) => bake::run(&arguments),
+        Command::Devices => devices::run(),
     };
     outcome.unwrap_or_else(Report::of_error).print(json)
 }

@@ -6,4 +6,5 @@ mod composition;
 mod outside;
 mod properties;
 mod scenes;
+mod shaders;
 mod tracing;

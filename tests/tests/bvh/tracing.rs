@@ -1,9 +1,13 @@
 //! Runs the same queries on the same bytes in Rust and in a shader.
 
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex};
+
 use dunnage::DeviceData;
 use dunnage::rules::Natural;
+use dunnage_host::{Buffer, Client, Kernel, Options, Signature};
 use dunnage_kernels::bvh::reference::{self, Corners, Verdict};
-use dunnage_kernels::bvh::{Builder, Bvh, Format, Geometry, Hit, Ray, TOLERANCE, Tracer};
+use dunnage_kernels::bvh::{Builder, Bvh, Format, Geometry, Hit, Ray, Shape, TOLERANCE, Tracer};
 use glam::{Vec2, Vec3};
 
 use crate::scenes::Model;
@@ -44,8 +48,46 @@ pub fn in_rust(bvh: &Bvh, rays: &[Ray]) -> Vec<Outcome> {
     })
 }
 
-pub fn everywhere(bvh: &Bvh, rays: &[Ray]) -> [(&'static str, Vec<Outcome>); 1] {
-    [("Rust", in_rust(bvh, rays))]
+/// Held to WebGPU's default limits and features.
+pub static DEVICE: LazyLock<Client> = LazyLock::new(|| {
+    Client::with_options(&Options { default_limits: true, ..Options::default() }).unwrap()
+});
+
+pub fn kernel(shape: Shape) -> Kernel {
+    let signature = Signature::new("query").input::<Bvh>("tree").input::<[Ray]>("rays");
+    Kernel::new(signature.output::<[Outcome]>("outcomes"))
+        .wgsl(include_str!("query.wgsl").to_owned() + &shape.wgsl("tree"))
+}
+
+pub fn launch<T: DeviceData>(
+    client: &Client,
+    kernel: &Kernel,
+    tree: &Buffer<T>,
+    rays: &[Ray],
+) -> dunnage_host::Result<Vec<Outcome>> {
+    let (mut outcomes, rays) = (client.reserve::<Outcome>(rays.len())?, client.upload(rays)?);
+    client
+        .launch(kernel)
+        .bind("tree", tree)?
+        .bind("rays", &rays)?
+        .bind("outcomes", &mut outcomes)?
+        .run()?;
+    client.read(&outcomes)
+}
+
+/// Shallow trees share a shader, since compiling takes longer than tracing. A deep tree's stack
+/// has not one level to spare.
+pub fn shared_kernel(shape: Shape) -> Kernel {
+    static KERNELS: LazyLock<Mutex<HashMap<Shape, Kernel>>> = LazyLock::new(Mutex::default);
+    let shallow = if shape.format == Format::Wide { 12 } else { 32 };
+    let shape = Shape { depth: shape.depth.max(shallow), ..shape };
+    KERNELS.lock().unwrap().entry(shape).or_insert_with(|| kernel(shape)).clone()
+}
+
+pub fn everywhere(bvh: &Bvh, rays: &[Ray]) -> [(&'static str, Vec<Outcome>); 2] {
+    let on_device =
+        launch(&DEVICE, &shared_kernel(bvh.shape()), &DEVICE.upload(bvh).unwrap(), rays);
+    [("Rust", in_rust(bvh, rays)), ("WGSL", on_device.unwrap())]
 }
 
 /// The triangle that each ray hits, which must be the same in every format and on every back end.

@@ -29,7 +29,7 @@ fn bvh_search(probe: bvh_Probe, any_hit: bool) -> bvh_Nearest {
     var nearest = bvh_Nearest(probe.far, bvh_MISS, vec2f(), 0u);
     let shape = bvh_shape();
     let root = select(0u, bvh_top_root(), INSTANCED);
-    if shape.format != FORMAT || shape.leaves != LEAVES || shape.instanced != INSTANCED || shape.depth > bvh_LEVELS {
+    if shape.format.tag != FORMAT || shape.leaves.tag != LEAVES || shape.instanced != INSTANCED || shape.depth > bvh_LEVELS {
         dunnage_raise(bvh_WRONG_SHAPE, shape.depth, bvh_LEVELS);
     } else if probe.valid && root < bvh_NODES_len() {
         bvh_walk_top(root, probe, any_hit, &nearest);

@@ -1,0 +1,105 @@
+//! `dunnage devices`, and the choice of device that other commands share.
+
+use clap::ValueEnum;
+use dunnage_host::{Client, DeviceInfo, Error};
+use indicatif::HumanBytes;
+use serde_json::{Value, json};
+
+use crate::Result;
+use crate::report::{Report, table, warn};
+
+const INSTALL: &str = "On Debian or Ubuntu, `sudo apt-get install mesa-vulkan-drivers libvulkan1` installs a software driver";
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Choice {
+    /// An adapter if there is one, or else the CPU
+    #[default]
+    Auto,
+    /// Any wgpu adapter, software drivers included
+    Gpu,
+    /// The kernels' Rust forms
+    Cpu,
+}
+
+impl Choice {
+    pub fn connect(self) -> Result<Client> {
+        if self == Self::Cpu {
+            return Ok(Client::cpu());
+        }
+        match Client::new() {
+            Err(Error::NoAdapter(_)) if self == Self::Auto => {
+                warn(format_args!(
+                    "no GPU adapter was found, so the Rust kernels run on the CPU. {INSTALL}"
+                ));
+                Ok(Client::cpu())
+            }
+            Err(Error::NoAdapter(cause)) => {
+                Err(format!("no usable GPU adapter: {cause}. {INSTALL}; or use `--device cpu`")
+                    .into())
+            }
+            outcome => Ok(outcome?),
+        }
+    }
+}
+
+/// What `--json` calls a device.
+pub fn kind(info: &DeviceInfo) -> &'static str {
+    if info.is_gpu { "gpu" } else { "cpu" }
+}
+
+pub fn run() -> Result<Report> {
+    let adapters = Client::adapters()?;
+    let text = match adapters.is_empty() {
+        true => format!("No GPU adapter was found. {INSTALL}.\n"),
+        false => adapters.iter().map(describe).collect::<Vec<_>>().join("\n"),
+    };
+    Ok(Report::new(text, json!({ "adapters": adapters.iter().map(to_json).collect::<Vec<_>>() })))
+}
+
+fn describe(info: &DeviceInfo) -> String {
+    let limits = &info.limits;
+    let software = if info.is_software { ", in software" } else { "" };
+    table(&[
+        ("adapter", info.name.clone()),
+        ("driver", format!("{}, {}{software}", info.backend, info.driver)),
+        ("uploads", info.upload_path.to_string()),
+        ("buffers", format!("up to {}", HumanBytes(limits.buffer_bytes))),
+        (
+            "bindings",
+            format!(
+                "{}, each up to {}",
+                limits.storage_bindings,
+                HumanBytes(limits.storage_binding_bytes)
+            ),
+        ),
+        (
+            "workgroups",
+            format!(
+                "{} an axis, each up to {} invocations",
+                limits.groups_per_axis, limits.group_invocations
+            ),
+        ),
+    ])
+}
+
+fn to_json(info: &DeviceInfo) -> Value {
+    let limits = &info.limits;
+    json!({
+        "name": info.name,
+        "backend": info.backend,
+        "driver": info.driver,
+        "software": info.is_software,
+        "upload_path": info.upload_path.to_string(),
+        "timestamps": info.timestamps,
+        "limits": {
+            "buffer_bytes": limits.buffer_bytes,
+            "storage_binding_bytes": limits.storage_binding_bytes,
+            "storage_bindings": limits.storage_bindings,
+            "storage_offset_alignment": limits.storage_offset_alignment,
+            "uniform_binding_bytes": limits.uniform_binding_bytes,
+            "groups_per_axis": limits.groups_per_axis,
+            "group_invocations": limits.group_invocations,
+            "group_memory_bytes": limits.group_memory_bytes,
+        },
+    })
+}

@@ -1,0 +1,5 @@
+//! `dunnage trace`, `bake` and `devices`, run as a user runs them.
+
+mod meshes;
+mod running;
+mod sandbox;
