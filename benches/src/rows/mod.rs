@@ -1,0 +1,15 @@
+//! One module for each family of rows.
+
+mod launches;
+mod plain_wgpu;
+mod transfers;
+
+use crate::{Bench, Result};
+
+/// Every family, in the order they are run.
+#[rustfmt::skip]
+pub const FAMILIES: &[fn(&mut dyn Bench) -> Result] = &[
+    transfers::uploads,
+    transfers::read,
+    launches::run,
+];
