@@ -21,6 +21,7 @@ pub mod check;
 mod client;
 mod device;
 mod error;
+pub mod harness;
 mod launch;
 mod plan;
 mod read;
@@ -35,6 +36,7 @@ pub use dunnage_kernels::{
     Access, Arguments, Dim, Dims, Failure, Grid, Kernel, Signature, Slot, Variant,
 };
 pub use error::{Error, Fault, LaunchProblem, Result};
+pub use harness::{round_trip, round_trip_async};
 pub use launch::{Argument, Clock, Launch, Timing};
 pub use plan::{Dispatch, Plan, Planner};
 pub use read::BufferView;

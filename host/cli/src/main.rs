@@ -7,6 +7,7 @@ mod files;
 mod model;
 mod report;
 mod scene;
+mod selftest;
 mod trace;
 
 use std::fmt::Display;
@@ -38,6 +39,8 @@ enum Command {
     Bake(bake::Arguments),
     /// List the adapters, their limits and the upload path that each gets
     Devices,
+    /// Prove that this machine's device reads and writes every kind of type
+    Selftest(selftest::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -46,6 +49,7 @@ fn main() -> ExitCode {
         Command::Trace(arguments) => trace::run(&arguments),
         Command::Bake(arguments) => bake::run(&arguments),
         Command::Devices => devices::run(),
+        Command::Selftest(arguments) => selftest::run(&arguments),
     };
     outcome.unwrap_or_else(Report::of_error).print(json)
 }

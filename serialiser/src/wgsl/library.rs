@@ -34,7 +34,8 @@ pub(super) struct TypeNames {
 impl Library {
     /// `source` is the shader that the module goes with, whose own names stay its own.
     pub(super) fn new(source: &str) -> Self {
-        let in_use = declared_names(SUPPORT).into_iter().chain(declared_names(source));
+        let own = declared_names(source);
+        let in_use = declared_names(SUPPORT).into_iter().chain(own.iter().copied());
         let mut library = Self {
             names: Names::for_module(in_use),
             items: Vec::new(),
@@ -44,6 +45,8 @@ impl Library {
             fault_numbers: BTreeMap::new(),
         };
         library.add_each(SUPPORT);
+        // A shader that holds another module's text has these already.
+        library.declarers.retain(|name, _| !own.contains(name.as_str()));
         library
     }
 

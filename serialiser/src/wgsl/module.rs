@@ -38,8 +38,8 @@ pub struct Generated {
     pub needs_f16: bool,
     /// For each binding, the function to call once an invocation before any accessor, if it has one.
     pub open_functions: Vec<Option<String>>,
-    /// For each binding, the name of its `var`.
-    pub variables: Vec<String>,
+    /// For each binding, its word type, if it has accessors.
+    pub words: Vec<Option<Words>>,
     /// For each binding, the WGSL type of each node of its layout.
     pub type_names: Vec<Vec<String>>,
     /// Every accessor in the text.
@@ -183,7 +183,7 @@ impl<'a> Generator<'a> {
             declarations: String::new(),
             needs_f16: false,
             open_functions: Vec::new(),
-            variables: Vec::new(),
+            words: Vec::new(),
             type_names: Vec::new(),
             accessors: Vec::new(),
             faults: Vec::new(),
@@ -224,7 +224,7 @@ impl<'a> Generator<'a> {
             (self.library.names.claim(binding.name), &types.of(binding.layout.root_id()).name);
         self.roots.push(self.library.add(format!("{} {name}: {root};\n", binding.declaration())));
         self.output.open_functions.push(None);
-        self.output.variables.push(name);
+        self.output.words.push(None);
         Ok(())
     }
 
@@ -305,7 +305,7 @@ impl<'a> Generator<'a> {
                 operation,
             });
         }
-        self.output.variables.push(buffer.array);
+        self.output.words.push(Some(words));
         Ok(())
     }
 
