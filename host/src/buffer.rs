@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Range};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use dunnage::Base;
 use dunnage::layout::{Kind, Layout};
@@ -71,7 +71,7 @@ pub struct RawBuffer {
     /// `None` for bytes whose counts do not describe them.
     outline: Option<Outline>,
     /// Worked out by the first partial update.
-    map: Option<Arc<Map>>,
+    map: OnceLock<Option<Map>>,
     shape: Vec<u32>,
     generation: u64,
 }
@@ -84,7 +84,7 @@ impl RawBuffer {
         outline: Option<Outline>,
     ) -> Self {
         let shape = outline.iter().filter_map(|outline| outline.root_len(&layout)).collect();
-        Self { memory, layout, footprint, outline, map: None, shape, generation: 0 }
+        Self { memory, layout, footprint, outline, map: OnceLock::new(), shape, generation: 0 }
     }
 
     /// Takes note of new contents, which are in `moved` if they outgrew the memory.
@@ -103,7 +103,7 @@ impl RawBuffer {
         self.footprint = footprint;
         if outline != self.outline {
             let before = self.elements();
-            (self.outline, self.map) = (outline, None);
+            (self.outline, self.map) = (outline, OnceLock::new());
             if self.elements() != before {
                 self.shape = self.elements().into_iter().collect();
             }
@@ -176,14 +176,11 @@ impl RawBuffer {
         self.outline.as_ref()
     }
 
-    pub(crate) fn map(&mut self) -> Result<Arc<Map>> {
-        if self.map.is_none() {
-            self.map =
-                self.outline.as_ref().and_then(|outline| outline.map(&self.layout)).map(Arc::new);
-        }
+    pub(crate) fn map(&self) -> Result<&Map> {
+        let map = self.map.get_or_init(|| self.outline.as_ref()?.map(&self.layout));
         let unknown =
             "the bytes in this buffer are not a value of its layout, so they have no parts";
-        self.map.clone().ok_or_else(|| Error::Buffer(unknown.into()))
+        map.as_ref().ok_or_else(|| Error::Buffer(unknown.into()))
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use dunnage_kernels::Kernel;
 
 use crate::backend::{Backend, Wait, gpu};
+use crate::update::scatter_kernel;
 use crate::{DeviceInfo, Error, Launch, MemoryStats, Options, Planner, RawBuffer, Result};
 
 /// A device, with its pool, its caches and its queue of work. Clones are cheap and share all that,
@@ -19,6 +20,7 @@ pub struct Client(Arc<Shared>);
 struct Shared {
     backend: Backend,
     planner: Planner,
+    scatter: Kernel,
 }
 
 impl Client {
@@ -56,7 +58,7 @@ impl Client {
 
     pub(crate) fn on(backend: Backend) -> Self {
         let planner = Planner::for_backend(backend.info().limits, backend.info().is_gpu);
-        Self(Arc::new(Shared { backend, planner }))
+        Self(Arc::new(Shared { backend, planner, scatter: scatter_kernel() }))
     }
 
     /// Every adapter, with its own limits and the upload path that it would get.
@@ -118,6 +120,14 @@ impl Client {
 
     pub(crate) fn backend(&self) -> &Backend {
         &self.0.backend
+    }
+
+    pub(crate) fn planner(&self) -> &Planner {
+        &self.0.planner
+    }
+
+    pub(crate) fn scatter_kernel(&self) -> &Kernel {
+        &self.0.scatter
     }
 
     pub(crate) fn owns(&self, buffer: &RawBuffer) -> bool {

@@ -58,7 +58,10 @@ pub enum Error {
     /// An earlier launch made a bad access.
     #[error(transparent)]
     Fault(Box<Fault>),
-    /// A buffer was used as something that it is not, or a path names nothing in it.
+    /// A path names nothing in a buffer that could be used so.
+    #[error(transparent)]
+    Path(#[from] dunnage::outline::PathError),
+    /// A buffer was used as something that it is not.
     #[error("{0}")]
     Buffer(String),
     /// This back end or device cannot do what was asked.

@@ -25,10 +25,13 @@ pub mod harness;
 mod launch;
 mod plan;
 mod read;
+mod records;
 mod shader;
+mod update;
 mod upload;
 
 pub use backend::MemoryStats;
+pub use backend::gpu::VertexLayout;
 pub use buffer::{Buffer, RawBuffer};
 pub use client::Client;
 pub use device::{DeviceInfo, Limits, Options, UploadPath};
@@ -38,6 +41,8 @@ pub use dunnage_kernels::{
 pub use error::{Error, Fault, LaunchProblem, Result};
 pub use harness::{round_trip, round_trip_async};
 pub use launch::{Argument, Clock, Launch, Timing};
-pub use plan::{Dispatch, Plan, Planner};
+pub use plan::{ArgumentLog, Dispatch, LogEntry, Plan, Planner};
 pub use read::BufferView;
+pub use records::Records;
+pub use update::Update;
 pub use wgpu;

@@ -8,7 +8,7 @@ use dunnage::rules::{Natural, Rules};
 use dunnage::sink::Sink;
 use dunnage::{Array, Base, DeviceData, Fixed, Serialiser};
 
-use crate::backend::{Destination, Memory, Region};
+use crate::backend::{Destination, Memory};
 use crate::buffer::{Footprint, zeros};
 use crate::{Buffer, Client, Error, RawBuffer, Result};
 
@@ -209,8 +209,7 @@ impl Client {
             )));
         }
         let moved = self.room_for(to, from.footprint())?;
-        let whole = vec![Region { from: 0, to: 0, len: from.binding_len() }];
-        moved.as_ref().unwrap_or(&to.memory).copy_from(&from.memory, whole)?;
+        moved.as_ref().unwrap_or(&to.memory).copy_start_of(&from.memory, from.binding_len())?;
         to.replace(moved, from.footprint(), from.outline().cloned());
         if from.elements().is_some() { to.reshape(from.shape()) } else { Ok(()) }
     }

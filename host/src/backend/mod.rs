@@ -8,13 +8,14 @@ mod pool;
 
 use std::ops::{Deref, Range};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 pub(crate) use cpu::aligned_zeros;
 pub(crate) use destination::Destination;
 use dunnage::sink::AlignedBytes;
 pub use pool::MemoryStats;
 
-use crate::{DeviceInfo, Error, Result};
+use crate::{DeviceInfo, Error, Plan, Result};
 
 /// How the one async body of a call waits for the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +33,10 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 fn no_device() -> Error {
     Error::Unsupported("the CPU back end has no wgpu device".into())
+}
+
+fn on_device<'m>(memories: impl IntoIterator<Item = &'m Memory>) -> Vec<&'m gpu::Memory> {
+    memories.into_iter().filter_map(Memory::on_device).collect()
 }
 
 pub(crate) enum Backend {
@@ -74,6 +79,31 @@ impl Backend {
             (Self::Cpu(cpu), Memory::Cpu(memory)) => Arc::ptr_eq(cpu, &memory.cpu),
             (Self::Gpu(gpu), Memory::Gpu(memory)) => Arc::ptr_eq(gpu, &memory.gpu),
             _ => false,
+        }
+    }
+
+    /// Queues a shader. `memories` are this back end's, one for each slot.
+    pub fn launch<'m>(
+        &self,
+        plan: &Plan,
+        memories: impl IntoIterator<Item = &'m Memory>,
+    ) -> Result<()> {
+        self.require_gpu()?.launch(plan, &on_device(memories))
+    }
+
+    /// The device's own time for `repeats` launches in a row, if it can tell.
+    pub async fn time(
+        &self,
+        plan: &Plan,
+        memories: &[&Memory],
+        repeats: u32,
+        wait: Wait,
+    ) -> Result<Option<Duration>> {
+        match self.gpu() {
+            Some(gpu) if gpu.info.timestamps && repeats > 0 && !plan.dispatches().is_empty() => {
+                gpu.time(plan, &on_device(memories.iter().copied()), repeats, wait).await.map(Some)
+            }
+            _ => Ok(None),
         }
     }
 
@@ -175,6 +205,11 @@ impl Memory {
             (Self::Gpu(memory), Self::Gpu(source)) => memory.copy_from(source, regions),
             _ => Err(Error::Buffer("the buffers belong to different clients".into())),
         }
+    }
+
+    /// Copies the first `len` bytes of `source` to the same place here.
+    pub fn copy_start_of(&self, source: &Self, len: u64) -> Result<()> {
+        self.copy_from(source, vec![Region { from: 0, to: 0, len }])
     }
 
     /// Shows the first `len` bytes to `decode`, which must not call the client.

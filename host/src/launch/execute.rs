@@ -76,11 +76,8 @@ impl Launch<'_> {
         let plan = self.plan()?;
         let (client, scratch) = (self.client()?, self.fill_scratch(&plan)?);
         let buffers = self.buffers(&scratch)?;
-        if let Some(gpu) = client.backend().gpu().filter(|_| client.info().timestamps)
-            && !plan.dispatches().is_empty()
-            && repeats > 0
-        {
-            let elapsed = gpu.time(&plan, &device_memories(&buffers), repeats, wait).await?;
+        let memories: Vec<_> = buffers.iter().map(|buffer| &buffer.memory).collect();
+        if let Some(elapsed) = client.backend().time(&plan, &memories, repeats, wait).await? {
             return Ok(Timing { elapsed, clock: Clock::Device });
         }
         if cfg!(all(target_family = "wasm", target_os = "unknown")) {
@@ -126,10 +123,6 @@ impl Launch<'_> {
     }
 }
 
-fn device_memories<'b>(buffers: &[&'b RawBuffer]) -> Vec<&'b crate::backend::gpu::Memory> {
-    buffers.iter().filter_map(|buffer| buffer.memory.on_device()).collect()
-}
-
 /// One slot's bytes, where a Rust form can reach them.
 enum OnHost<'b> {
     Input(Mapped),
@@ -162,7 +155,7 @@ impl Client {
     }
 
     fn queue_shader(&self, plan: &Plan, buffers: &[&RawBuffer]) -> Result<()> {
-        self.backend().require_gpu()?.launch(plan, &device_memories(buffers))
+        self.backend().launch(plan, buffers.iter().map(|buffer| &buffer.memory))
     }
 }
 

@@ -15,7 +15,7 @@ const LARGEST_PARAMS: u64 = 16 << 10;
 
 /// `DunnageLaunch` in `launch.wgsl`, up to its sizes.
 #[derive(DeviceData)]
-struct Header {
+pub(super) struct Header {
     first_item: [u32; 3],
     log_entry: u32,
     first_group: [u32; 3],

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod grid;
+mod log;
 mod planner;
 
 use std::ops::Range;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 pub(crate) use arguments::{ARGUMENT_BYTES, Packing};
 use dunnage_kernels::{Dims, Kernel, Variant};
 pub use grid::Dispatch;
+pub use log::{ArgumentLog, LogEntry};
 pub use planner::Planner;
 pub(crate) use planner::{Extent, Request};
 
@@ -28,6 +30,8 @@ pub struct Plan {
     slots: Vec<Extent>,
     dispatches: Vec<Dispatch>,
     packing: Packing,
+    /// Whether the runtime makes it for its own ends, so that faults do not count it.
+    is_internal: bool,
 }
 
 impl Plan {
@@ -59,6 +63,14 @@ impl Plan {
     /// The bytes that the pool lends to scratch slots.
     pub fn scratch_bytes(&self) -> u64 {
         self.slots.iter().filter(|slot| slot.scratch_len.is_some()).map(|slot| slot.bytes).sum()
+    }
+
+    pub(crate) fn internal(self) -> Self {
+        Self { is_internal: true, ..self }
+    }
+
+    pub(crate) fn is_internal(&self) -> bool {
+        self.is_internal
     }
 
     pub(crate) fn kernel(&self) -> &Kernel {

@@ -114,7 +114,18 @@ impl Planner {
         let packing = Packing::new(signature, request.params.len(), &self.limits)?;
         let Request { dims, params, slots, .. } = request;
         let kernel = kernel.clone();
-        Ok(Plan { kernel, variant, program, dims, items, params, slots, dispatches, packing })
+        Ok(Plan {
+            kernel,
+            variant,
+            program,
+            dims,
+            items,
+            params,
+            slots,
+            dispatches,
+            packing,
+            is_internal: false,
+        })
     }
 
     fn choose_variant(&self, request: &Request<'_>) -> Result<usize> {

@@ -142,7 +142,9 @@ impl Gpu {
         memories: &[&Memory],
         dispatches: Vec<Dispatch>,
     ) -> Result<()> {
-        batch.log.count_launch();
+        if !plan.is_internal() {
+            batch.log.count_launch();
+        }
         for (index, mut dispatch) in dispatches.into_iter().enumerate() {
             if batch.arguments.len() + plan.argument_stride() > ARGUMENT_BYTES {
                 self.submit(batch)?;

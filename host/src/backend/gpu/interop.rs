@@ -9,7 +9,7 @@ use super::Gpu;
 use super::commands::Command;
 use super::pipeline::binding_type;
 use crate::backend::{Backend, lock, no_device};
-use crate::{Client, Options, RawBuffer, Result};
+use crate::{Client, Error, Options, RawBuffer, Records, Result};
 
 impl Client {
     /// A client on the caller's device, whose error and loss handlers it leaves alone. Uploads take
@@ -108,12 +108,24 @@ impl RawBuffer {
     /// # Errors
     /// As [`wgpu_buffer`](Self::wgpu_buffer).
     pub fn binding(&self) -> Result<wgpu::BindingResource<'_>> {
-        self.binding_of(self.binding_len())
+        let (buffer, size) = (self.wgpu_buffer()?, wgpu::BufferSize::new(self.binding_len()));
+        Ok(wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size }))
     }
 
-    pub(crate) fn binding_of(&self, len: u64) -> Result<wgpu::BindingResource<'_>> {
-        let (buffer, size) = (self.wgpu_buffer()?, wgpu::BufferSize::new(len));
-        Ok(wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size }))
+    /// The elements of the array at `path`, as a vertex or index buffer. A path is written as for an
+    /// [`Update`](crate::Update), so the empty one is the value itself.
+    ///
+    /// # Errors
+    /// If the path names anything but an array of records, or as [`wgpu_buffer`](Self::wgpu_buffer).
+    pub fn elements_slice(&self, path: &str) -> Result<wgpu::BufferSlice<'_>> {
+        let array = self.map()?.elements(self.layout(), path)?;
+        let [lane] = array.lanes[..] else {
+            return Err(Error::Buffer(format!(
+                "path {path:?}: columns are not one run of elements"
+            )));
+        };
+        let start = (self.layout().lead_in() + lane.start) as u64;
+        Ok(self.wgpu_buffer()?.slice(start..start + (array.count * lane.stride) as u64))
     }
 
     /// An entry for the caller's bind group layout, in the space that the shader declares.
@@ -127,6 +139,32 @@ impl RawBuffer {
             binding,
             visibility,
             ty: binding_type(space, false),
+            count: None,
+        }
+    }
+}
+
+impl<S, R> Records<S, R> {
+    /// The first record as a resource for the caller's bind group. [`offset`](Self::offset) gives
+    /// the dynamic offset of any other.
+    ///
+    /// # Errors
+    /// As [`RawBuffer::wgpu_buffer`].
+    pub fn binding(&self) -> Result<wgpu::BindingResource<'_>> {
+        self.raw.binding()
+    }
+
+    /// As [`RawBuffer::layout_entry`], with a dynamic offset.
+    pub fn layout_entry(
+        &self,
+        binding: u32,
+        visibility: wgpu::ShaderStages,
+        space: Space,
+    ) -> wgpu::BindGroupLayoutEntry {
+        wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty: binding_type(space, true),
             count: None,
         }
     }

@@ -11,10 +11,11 @@ mod batch;
 mod commands;
 mod connect;
 mod faults;
-pub(crate) mod interop;
+mod interop;
 mod memory;
 mod pipeline;
 mod scopes;
+mod vertex;
 mod waiting;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -27,6 +28,7 @@ use memory::Block;
 pub(crate) use memory::{Mapped, Memory};
 use pipeline::Pipelines;
 use scopes::Scopes;
+pub use vertex::VertexLayout;
 use waiting::Waiter;
 
 use super::pool::Pool;
