@@ -15,6 +15,9 @@ impl Client {
     /// A client on the caller's device, whose error and loss handlers it leaves alone. Uploads take
     /// the direct path on unified memory if the device has `MAPPABLE_PRIMARY_BUFFERS`.
     ///
+    /// wgpu may run the caller's callbacks inside the client's submissions, so those callbacks must
+    /// not call the client.
+    ///
     /// # Errors
     /// If the device is out of memory, or cannot make storage buffers.
     pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {

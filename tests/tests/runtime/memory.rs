@@ -1,0 +1,77 @@
+//! The pool.
+
+use dunnage_host::{Options, UploadPath};
+use dunnage_kernels::elementwise;
+
+use crate::clients::{every_client, gpu_paths, open};
+
+#[test]
+fn reserved_bytes_level_off_over_10_000_rounds_and_trim_to_zero() {
+    for client in every_client() {
+        let mut peaks = [0; 2];
+        for round in 0..10_000 {
+            drop(client.upload(&vec![1u8; 1000 + round % 5 * 700]).unwrap());
+            if round % 100 == 99 {
+                client.sync().unwrap();
+            }
+            let peak = &mut peaks[usize::from(round >= 200)];
+            *peak = client.memory_stats().reserved_bytes().max(*peak);
+        }
+        assert_eq!(peaks[1], peaks[0], "{client:?}");
+        client.trim();
+        assert_eq!(client.memory_stats().reserved_bytes(), 0);
+    }
+}
+
+#[test]
+fn the_pool_keeps_no_more_than_it_is_allowed() {
+    let options =
+        Options { pool_bytes: 10_000, upload_path: Some(UploadPath::Staged), ..Options::default() };
+    let client = open(&options);
+    for round in 0..500u32 {
+        let buffer = client.upload(&vec![round; 500 + round as usize]).unwrap();
+        assert!(client.memory_stats().pooled_bytes <= 10_000);
+        if round % 50 == 0 {
+            assert_eq!(client.read::<Vec<u32>>(&buffer).unwrap()[0], round);
+        }
+    }
+}
+
+#[test]
+fn a_dropped_buffer_is_not_reused_while_a_launch_may_read_it() {
+    let add = elementwise::add::<u32>();
+    for client in gpu_paths() {
+        let (input, mut sum) =
+            (client.upload(&vec![21u32; 8]).unwrap(), client.reserve::<u32>(8).unwrap());
+        client.sync().unwrap();
+        client.trim();
+        let mut launch = client.launch(&add);
+        launch
+            .bind("a", &input)
+            .unwrap()
+            .bind("b", &input)
+            .unwrap()
+            .bind("sum", &mut sum)
+            .unwrap()
+            .run()
+            .unwrap();
+        drop(input);
+        let reuses = client.memory_stats().reuses;
+        let _other = client.upload(&vec![0u32; 8]).unwrap();
+        assert_eq!(client.memory_stats().reuses, reuses);
+        assert_eq!(client.read::<Vec<u32>>(&sum).unwrap(), [42; 8]);
+    }
+}
+
+#[test]
+fn staging_is_reused() {
+    let client = open(&Options { upload_path: Some(UploadPath::Staged), ..Options::default() });
+    let mut buffer = client.reserve::<u32>(1000).unwrap();
+    let mut allocations = Vec::new();
+    for round in 0..5u32 {
+        client.write(&mut buffer, &vec![round; 1000]).unwrap();
+        assert_eq!(client.read::<Vec<u32>>(&buffer).unwrap(), [round; 1000]);
+        allocations.push(client.memory_stats().allocations);
+    }
+    assert_eq!(allocations, [allocations[0]; 5]);
+}

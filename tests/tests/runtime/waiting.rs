@@ -1,0 +1,119 @@
+//! Async forms, threads that wait, and a device that goes away.
+
+use std::pin::pin;
+use std::sync::mpsc;
+use std::task::{Context, Waker};
+use std::time::Duration;
+
+use dunnage_host::{Client, Error, Options};
+use dunnage_kernels::elementwise;
+
+use crate::clients::{every_client, gpu, gpu_paths};
+
+/// Also pins that the futures can move between an executor's threads.
+fn run<T>(future: impl Future<Output = T> + Send) -> T {
+    pollster::block_on(future)
+}
+
+#[test]
+fn every_call_that_waits_has_an_async_form() {
+    assert!(!run(Client::adapters_async()).is_empty());
+    let opened = run(Client::with_options_async(&Options::default())).unwrap();
+    let add = elementwise::add::<u32>();
+    for client in every_client().into_iter().chain([opened]) {
+        let (input, mut sum) =
+            (client.upload(&vec![1u32, 2]).unwrap(), client.reserve::<u32>(2).unwrap());
+        let mut launch = client.launch(&add);
+        launch.bind("a", &input).unwrap().bind("b", &input).unwrap().bind("sum", &mut sum).unwrap();
+        run(launch.run_async()).unwrap();
+        run(launch.time_async(2)).unwrap();
+        run(client.sync_async()).unwrap();
+        assert_eq!(run(client.read_async::<Vec<u32>>(&sum)).unwrap(), [2, 4]);
+        assert_eq!(run(client.read_bytes_async(&sum)).unwrap().len(), 12);
+        assert_eq!(run(client.view_async(&mut sum)).unwrap().get().unwrap().get(1), Some(4));
+    }
+}
+
+#[test]
+fn a_read_that_is_abandoned_leaves_the_buffer_usable() {
+    for client in gpu_paths() {
+        let mut buffer = client.upload(&vec![1u32; 1000]).unwrap();
+        for round in 0..20u32 {
+            _ = pin!(client.view_async(&mut buffer)).poll(&mut Context::from_waker(Waker::noop()));
+            client.write(&mut buffer, &vec![round; 1000]).unwrap();
+            assert_eq!(client.read::<Vec<u32>>(&buffer).unwrap(), [round; 1000]);
+        }
+    }
+}
+
+#[test]
+fn while_one_thread_waits_for_a_read_another_still_submits() {
+    let client = &gpu();
+    let buffer = &client.upload(&vec![7u32]).unwrap();
+    client.sync().unwrap();
+    let (waiting, is_waiting) = mpsc::channel();
+    let (release, released) = mpsc::channel();
+    let hold = move || {
+        waiting.send(()).unwrap();
+        released.recv_timeout(Duration::from_secs(30)).expect("the other thread was held up");
+    };
+    // The reader's submission runs the first callback. Its wait runs the second, which keeps it there.
+    let queue = client.wgpu().unwrap().1.clone();
+    queue.clone().on_submitted_work_done(move || queue.on_submitted_work_done(hold));
+    std::thread::scope(|scope| {
+        let reader = scope.spawn(|| client.read::<Vec<u32>>(buffer).unwrap());
+        is_waiting.recv().unwrap();
+        let (add, mut sum) = (elementwise::add::<u32>(), client.reserve::<u32>(1).unwrap());
+        let mut launch = client.launch(&add);
+        launch
+            .bind("a", buffer)
+            .unwrap()
+            .bind("b", buffer)
+            .unwrap()
+            .bind("sum", &mut sum)
+            .unwrap()
+            .run()
+            .unwrap();
+        assert_eq!(client.read::<Vec<u32>>(&sum).unwrap(), [14]);
+        assert!(!reader.is_finished());
+        release.send(()).unwrap();
+        assert_eq!(reader.join().unwrap(), [7]);
+    });
+}
+
+#[test]
+fn every_call_on_a_lost_device_is_an_error() {
+    type Buffer = dunnage_host::Buffer<dunnage::Array<u32>>;
+    let calls: [fn(&Client, &mut Buffer) -> Result<(), Error>; 8] = [
+        |client, _| client.sync(),
+        |client, _| run(client.sync_async()),
+        |client, _| client.upload(&vec![1u32]).map(drop),
+        |client, buffer| client.write(buffer, &vec![1u32]),
+        |client, buffer| client.update(buffer, |update| update.set("[0]", &1u32)),
+        |client, buffer| client.read::<Vec<u32>>(buffer).map(drop),
+        |client, buffer| client.view(buffer).map(drop),
+        |client, buffer| {
+            let (add, mut sum) = (elementwise::add::<u32>(), client.duplicate(buffer)?);
+            client
+                .launch(&add)
+                .bind("a", &*buffer)?
+                .bind("b", &*buffer)?
+                .bind("sum", &mut sum)?
+                .run()?;
+            client.flush()
+        },
+    ];
+    for first in 0..calls.len() {
+        for client in gpu_paths() {
+            let mut buffer = client.upload(&vec![5u32]).unwrap();
+            client.wgpu().unwrap().0.destroy();
+            for call in calls.iter().cycle().skip(first).take(calls.len()) {
+                let outcome = call(&client, &mut buffer);
+                assert!(
+                    matches!(outcome, Err(Error::DeviceLost)),
+                    "from call {first}: {outcome:?}"
+                );
+            }
+        }
+    }
+}
