@@ -8,7 +8,7 @@ use std::time::Duration;
 use dunnage_host::{Client, Error, Options};
 use dunnage_kernels::elementwise;
 
-use crate::clients::{every_client, gpu, gpu_paths};
+use crate::clients::{every_client, gpu_paths};
 
 /// Also pins that the futures can move between an executor's threads.
 fn run<T>(future: impl Future<Output = T> + Send) -> T {
@@ -48,9 +48,13 @@ fn a_read_that_is_abandoned_leaves_the_buffer_usable() {
 
 #[test]
 fn while_one_thread_waits_for_a_read_another_still_submits() {
-    let client = &gpu();
+    gpu_paths().iter().for_each(submit_during_a_read);
+}
+
+fn submit_during_a_read(client: &Client) {
     let buffer = &client.upload(&vec![7u32]).unwrap();
-    client.sync().unwrap();
+    // With its staging pooled, the next read does nothing on the device before it submits.
+    client.read::<Vec<u32>>(buffer).unwrap();
     let (waiting, is_waiting) = mpsc::channel();
     let (release, released) = mpsc::channel();
     let hold = move || {
