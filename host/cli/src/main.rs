@@ -4,11 +4,13 @@
 mod bake;
 mod devices;
 mod files;
+mod inspect;
 mod model;
 mod report;
 mod scene;
 mod selftest;
 mod trace;
+mod wgsl;
 
 use std::fmt::Display;
 use std::process::ExitCode;
@@ -41,6 +43,10 @@ enum Command {
     Devices,
     /// Prove that this machine's device reads and writes every kind of type
     Selftest(selftest::Arguments),
+    /// Check any container, and show its layout and values
+    Inspect(inspect::Arguments),
+    /// Print WGSL that reads a container's value in place
+    Wgsl(wgsl::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -50,6 +56,8 @@ fn main() -> ExitCode {
         Command::Bake(arguments) => bake::run(&arguments),
         Command::Devices => devices::run(),
         Command::Selftest(arguments) => selftest::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Wgsl(arguments) => wgsl::run(&arguments),
     };
     outcome.unwrap_or_else(Report::of_error).print(json)
 }
