@@ -82,7 +82,7 @@ impl Error {
 
     /// The field concerned, such as `scene.meshes[2].indices`.
     pub fn path(&self) -> &str {
-        self.path.as_ref()
+        AsRef::as_ref(&self.path)
     }
 
     #[cfg(feature = "alloc")]

@@ -4,6 +4,7 @@ use super::{MAX_COORDINATE, MAX_DEPTH};
 
 /// Why a tree could not be built, refitted or opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum Error {
@@ -37,6 +38,7 @@ pub enum Error {
 
 /// The part of the input that an [`Error`] is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum Place {

@@ -34,12 +34,11 @@ pub use header::{MAGIC, MAX_DESCRIPTION, VERSION};
 #[cfg(feature = "alloc")]
 pub use write::{from_stream, to_vec};
 
-use crate::decode::{Cursor, Reader, advance};
 #[cfg(feature = "alloc")]
 use crate::layout::Layout;
 use crate::layout::{Alignment, Fingerprint};
 use crate::rules::{RuleSet, Rules};
-use crate::{DeviceData, View};
+use crate::{Base, DeviceData, View};
 use header::Header;
 
 /// A container whose length and checksum are right. It borrows its bytes, which may be at any address.
@@ -86,7 +85,7 @@ impl<'a> Container<'a> {
     /// If the container holds another type or other rules, or its stream is not a value.
     pub fn view<R: Rules, T: DeviceData>(&self) -> Result<View<'a, T, R>, Error> {
         self.check_type::<R, T>()?;
-        Ok(advance::<T, R, _>(&mut self.cursor(), Reader::view::<T>)?)
+        Ok(Base(self.base_alignment()).view::<R, T>(self.stream())?)
     }
 
     /// The value, owned.
@@ -95,7 +94,7 @@ impl<'a> Container<'a> {
     /// As [`view`](Self::view).
     pub fn read<R: Rules, T: DeviceData>(&self) -> Result<T, Error> {
         self.check_type::<R, T>()?;
-        Ok(advance::<T, R, _>(&mut self.cursor(), Reader::read)?)
+        Ok(Base(self.base_alignment()).read::<R, T>(self.stream())?)
     }
 
     /// Checks that it holds a `T` under rules `R`, without looking at the stream.
@@ -176,11 +175,6 @@ impl<'a> Container<'a> {
     /// Its CRC-32.
     pub fn checksum(&self) -> u32 {
         self.header.checksum
-    }
-
-    fn cursor(&self) -> Cursor<'a> {
-        let base = if self.rules().is_wgsl() { 0 } else { self.base_alignment().get() };
-        Cursor::new(self.stream(), base)
     }
 }
 

@@ -1,9 +1,9 @@
 use super::header::{self, Header};
 use super::{Error, description};
-use crate::layout::Layout;
+use crate::layout::{Alignment, Layout};
 use crate::rules::Rules;
 use crate::sink::{AlignedBytes, Sink};
-use crate::{DeviceData, ErrorKind, encode, inspect};
+use crate::{Base, DeviceData, ErrorKind, inspect};
 
 /// A container that holds `value` under rules `R`, in a new buffer that is aligned for it.
 ///
@@ -13,7 +13,9 @@ pub fn to_vec<R: Rules>(value: &(impl DeviceData + ?Sized)) -> Result<AlignedByt
     fn layout_of<R: Rules, T: DeviceData + ?Sized>(_: &T) -> Layout {
         Layout::of::<T, R>()
     }
-    wrap(&layout_of::<R, _>(value), |bytes| encode::append_in_place::<R>(value, bytes))
+    // The buffer's length already counts the lead-in, so values align as if there were no base.
+    let base = Base(Alignment::MAX_STORED);
+    wrap(&layout_of::<R, _>(value), |bytes| base.encode::<R>(value, bytes).map(drop))
 }
 
 /// A container for a stream that is written already, such as a [`Serialiser`](crate::Serialiser)'s. Bytes
@@ -46,7 +48,7 @@ fn wrap(
 /// Adds `content`, and zeros up to `len` bytes.
 fn append(bytes: &mut AlignedBytes, len: usize, content: &[u8]) -> Result<(), crate::Error> {
     let offset = bytes.len();
-    bytes.append(len, crate::layout::Alignment::ONE, |writer| writer.put(content)).map_err(|full| {
+    bytes.append(len, Alignment::ONE, |writer| writer.put(content)).map_err(|full| {
         crate::Error::new(ErrorKind::SinkFull { needed: len, left: full.left }, offset)
     })
 }

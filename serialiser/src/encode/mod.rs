@@ -11,8 +11,6 @@ pub use members::Visitor;
 pub(crate) use members::{members_as_record, members_in_turn, record, value};
 pub use output::Output;
 #[cfg(feature = "alloc")]
-pub(crate) use serialiser::append_in_place;
-#[cfg(feature = "alloc")]
 pub use serialiser::to_vec;
 pub use serialiser::{Serialiser, encode, encoded_len, unpadded_len};
 pub(crate) use serialiser::{Unpadded, append, default_base, measure};

@@ -185,15 +185,6 @@ pub(crate) fn append<T: DeviceData + ?Sized, R: Rules, F: Framing>(
     }
 }
 
-/// Adds an unpadded stream to a sink whose position already counts the lead-in.
-#[cfg(feature = "alloc")]
-pub(crate) fn append_in_place<R: Rules>(
-    value: &(impl DeviceData + ?Sized),
-    sink: &mut impl Sink,
-) -> Result<(), Error> {
-    append::<_, R, Unpadded>(value, 0, sink).map(drop)
-}
-
 /// The default base alignment under `Natural` rules; WGSL's have none.
 pub(crate) const fn default_base<R: Rules>() -> usize {
     if R::SET.is_wgsl() { 0 } else { Alignment::VECTOR.get() }

@@ -3,7 +3,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::Outline;
-use crate::layout::{Alignment, Field, Kind, Layout, Node};
+use crate::layout::{Alignment, Kind, Layout, Node};
 
 /// A run of a stream's bytes that stays together whatever the array counts are.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -156,8 +156,7 @@ impl<F: FnMut(Question) -> Option<u64>> Walk<'_, F> {
         } else if let Some(tag) = node.extent.tag() {
             self.align(align)?;
             let bits = self.stored(tag.size())?;
-            let has_tag = |member: &Field| tag.tag_bits(member.options.discriminant) == bits;
-            let index = node.members.iter().position(has_tag)?;
+            let index = node.variant_with(bits)?;
             let payload = self.fields(&self.layout[node.members[index].node])?;
             Some(Part::Variant(index, Box::new(payload)))
         } else {

@@ -1,5 +1,7 @@
 #![expect(unsafe_code)]
 
+use core::mem::MaybeUninit;
+
 use heapless::LenType;
 use heapless::vec::{VecInner, VecStorage};
 
@@ -19,11 +21,15 @@ impl<L: LenType, S: VecStorage<u8> + ?Sized> Sink for VecInner<u8, L, S> {
         _: Alignment,
         fill: impl FnOnce(&mut Writer<'_>),
     ) -> Result<(), Full> {
-        let free = self.spare_capacity_mut();
-        let left = free.len();
+        // `spare_capacity_mut` gives the same bytes, but links a panic.
+        let (used, left) = (self.len(), self.capacity() - self.len());
+        let end = self.as_mut_ptr().wrapping_add(used).cast::<MaybeUninit<u8>>();
+        // SAFETY: the pointer is to the vector's whole buffer, which has `left` bytes after its length and
+        // stays borrowed mutably.
+        let free = unsafe { core::slice::from_raw_parts_mut(end, left) };
         Writer::lend_uninit(free.get_mut(..len).ok_or(Full { left })?, fill);
         // SAFETY: `lend_uninit` initialised the first `len` spare bytes.
-        unsafe { self.set_len(self.len() + len) };
+        unsafe { self.set_len(used + len) };
         Ok(())
     }
 }

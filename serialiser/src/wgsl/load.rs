@@ -16,6 +16,9 @@ use crate::layout::{Kind, Layout, NodeId, Scalar};
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a>(pub(super) &'a Address, pub(super) usize);
 
+/// Loads the fields of the variant at this place.
+type LoadPayload<'a, L> = &'a dyn Fn(&mut L, usize);
+
 pub(super) struct Loader<'a> {
     layout: &'a Layout,
     types: &'a Types,
@@ -156,7 +159,7 @@ impl<'a> Loader<'a> {
         id: NodeId,
         label: &str,
         target: &str,
-        payload: Option<&dyn Fn(&mut Self, usize)>,
+        payload: Option<LoadPayload<'_, Self>>,
     ) {
         let (node, names) = (&self.layout[id], self.types.of(id));
         let stored = self.scalar(source, offset, node.extent.tag().unwrap_or(Scalar::U32));

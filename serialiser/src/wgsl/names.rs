@@ -1,6 +1,6 @@
 //! Turns any text into WGSL identifiers that are valid and distinct.
 
-use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -15,22 +15,20 @@ const PREDECLARED: &str = include_str!("predeclared.txt");
 /// One scope.
 #[derive(Clone)]
 pub(super) struct Names {
-    reserved: BTreeSet<&'static str>,
+    /// Lists of words.
+    reserved: &'static [&'static str],
     /// Each name in use, with the last number tried after it.
     taken: BTreeMap<String, usize>,
 }
 
 impl Names {
     pub(super) fn for_members() -> Self {
-        Self { reserved: KEYWORDS.split_ascii_whitespace().collect(), taken: BTreeMap::new() }
+        Self { reserved: &[KEYWORDS], taken: BTreeMap::new() }
     }
 
     pub(super) fn for_module<'a>(in_use: impl Iterator<Item = &'a str>) -> Self {
         Self {
-            reserved: KEYWORDS
-                .split_ascii_whitespace()
-                .chain(PREDECLARED.split_ascii_whitespace())
-                .collect(),
+            reserved: &[KEYWORDS, PREDECLARED],
             taken: in_use.map(|name| (name.into(), 1)).collect(),
         }
     }
@@ -38,7 +36,7 @@ impl Names {
     /// A new name as near to `wanted` as it can be: `meta_` for a reserved word, `a_2` after `a`.
     pub(super) fn claim(&mut self, wanted: &str) -> String {
         let mut base = identifier(wanted);
-        if self.reserved.contains(base.as_str()) {
+        if self.reserved.iter().any(|list| is_listed(list, &base)) {
             base.push('_');
         }
         let mut name = base.clone();
@@ -50,6 +48,11 @@ impl Names {
         self.taken.insert(name.clone(), 1);
         name
     }
+}
+
+/// Searches the text itself: there is a scope for every struct, and a set would cost more to build.
+fn is_listed(list: &str, word: &str) -> bool {
+    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// `Pair<u8, [f32; 2]>` gives `Pair_u8_f32_2`, and `0` gives `_0`.

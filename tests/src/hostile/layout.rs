@@ -3,6 +3,7 @@
 
 use dunnage::inspect::{inspect_first, validate};
 use dunnage::layout::{Alignment, Kind, Layout, LayoutBuilder, MemberOptions, NodeId};
+use dunnage::outline::Outline;
 use dunnage::rules::RuleSet;
 use dunnage::wgsl::{Binding, Module};
 
@@ -92,6 +93,9 @@ pub(super) fn walk(layout: &Layout, stream: &[u8]) -> bool {
     let inspection = accepted(inspect_first(layout, stream, 3));
     let len = inspection.as_ref().map(|inspection| inspection.stream_len());
     assert_eq!(validate(layout, stream).ok(), len);
+    let outline = Outline::of_bytes(layout, &stream[..len.unwrap_or(stream.len())]);
+    let mapped = outline.and_then(|outline| outline.map(layout)).map(|map| map.stream_len());
+    assert!(len.is_none() || mapped == len, "the counts alone give the same length");
     inspection.is_some_and(|inspection| {
         assert_is_text(&inspection.to_string());
         let map = inspection.byte_map();

@@ -1,5 +1,6 @@
 //! Pairs triangles that share an edge, best fit first.
 
+#[cfg(feature = "obvhs")]
 use alloc::vec::Vec;
 
 use super::super::quad::Label;
