@@ -2,6 +2,7 @@
 
 mod launches;
 mod plain_wgpu;
+mod trace;
 mod transfers;
 
 use crate::{Bench, Result};
@@ -12,4 +13,5 @@ pub const FAMILIES: &[fn(&mut dyn Bench) -> Result] = &[
     transfers::uploads,
     transfers::read,
     launches::run,
+    trace::run,
 ];
