@@ -51,7 +51,7 @@ use glam::Vec3;
 
 pub use bounds::Bounds;
 #[cfg(feature = "build")]
-pub use build::{Builder, Geometry, Instance, Mesh, Node, NodeList, weld};
+pub use build::{Builder, Changes, Geometry, Instance, Mesh, Node, NodeList, weld};
 pub use compact::CompactNode;
 pub use error::{Error, Place};
 pub use quad::TOLERANCE;
@@ -88,21 +88,23 @@ type Array<T> = dunnage::ArrayRef<'static, T>;
 pub struct Bvh {
     shape: Shape,
     top: Tree,
-    meshes: Array<Tree>,
-    instances: Array<Placement>,
+    // A shader follows every length prefix before the last array that it uses, so the default
+    // shape's arrays come first.
     #[dunnage(align = 64)]
     wide: Array<WideNode>,
-    compact: Array<CompactNode>,
     quads: Array<Quad>,
+    /// For each half of each quad, which triangle it is.
+    labels: Array<u32>,
+    compact: Array<CompactNode>,
+    /// For each slot of a top tree, which instance or primitive it is.
+    primitives: Array<u32>,
+    meshes: Array<Tree>,
+    instances: Array<Placement>,
     #[dunnage(align = 8)]
     short_quads: Array<[u16; 4]>,
     /// The first vertex of each block of `short_quads`.
     blocks: Array<u32>,
     vertices: Array<Vec3>,
-    /// For each half of each quad, which triangle it is.
-    labels: Array<u32>,
-    /// For each slot of a top tree, which instance or primitive it is.
-    primitives: Array<u32>,
 }
 
 /// A [`Bvh`] read in place. Give it to [`Tracer::new`].

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::super::quad::Label;
 use super::super::records::BLOCK;
 use super::super::{Bounds, Bvh, Error, Format, Leaves, Quad, SCALES, Tree};
+use super::changes::{Changes, Runs};
 use super::mesh::{Mesh, bits};
 
 /// The scale at which the box's longest side is at most 2^15, half the range of an `f16`.
@@ -32,25 +33,25 @@ impl Bvh {
         quads.ok_or(Error::Changed { kind: "triangles" })
     }
 
-    pub(super) fn fit_mesh(&mut self, tree: Tree, quads: Vec<Quad>) -> Tree {
+    pub(super) fn fit_mesh(&mut self, tree: Tree, quads: Vec<Quad>, changes: &mut Changes) -> Tree {
         let boxes: Vec<_> = quads.iter().map(|quad| Bounds::around(quad.corners())).collect();
         let first = tree.first_slot as usize;
         match self.shape.leaves {
-            Leaves::Small => self.store_welded(first, quads),
-            _ => overwrite(&mut self.quads, first, quads),
+            Leaves::Small => self.store_welded(first, &quads, changes),
+            _ => changes.quads.overwrite(&mut self.quads, first, quads),
         }
-        self.fit(tree, &boxes)
+        self.fit(tree, &boxes, &mut changes.nodes)
     }
 
     /// `boxes` is in the caller's order, not the slots'.
-    pub(super) fn fit_top(&mut self, boxes: &[Bounds]) {
+    pub(super) fn fit_top(&mut self, boxes: &[Bounds], changes: &mut Changes) {
         let boxes: Vec<_> =
             self.primitives.iter().map(|&primitive| boxes[primitive as usize]).collect();
-        self.top = self.fit(self.top, &boxes);
+        self.top = self.fit(self.top, &boxes, &mut changes.nodes);
     }
 
     /// Children come after their parents in both formats, so one pass backwards does it.
-    fn fit(&mut self, tree: Tree, slots: &[Bounds]) -> Tree {
+    fn fit(&mut self, tree: Tree, slots: &[Bounds], changed: &mut Runs) -> Tree {
         let bounds = slots.iter().copied().reduce(Bounds::union).unwrap_or_default();
         let scale = scale_for(bounds);
         let mut exact = vec![Bounds::EMPTY; tree.nodes as usize];
@@ -59,19 +60,21 @@ impl Bvh {
             let index = tree.root as usize + offset;
             exact[offset] = match self.shape.format {
                 Format::Wide => {
-                    let node = &mut self.wide[index];
+                    let mut node = self.wide[index];
                     children.extend_from_slice(&exact[indices(node.inner(), tree.root)]);
                     children.extend_from_slice(&slots[indices(node.slots(), tree.first_slot)]);
                     node.set_bounds(&children, scale);
+                    changed.overwrite(&mut self.wide, index, [node]);
                     children.drain(..).collect()
                 }
                 Format::Compact => {
-                    let node = &mut self.compact[index];
+                    let mut node = self.compact[index];
                     let bounds = match node.slots() {
                         Some(own) => slots[indices(own, tree.first_slot)].iter().copied().collect(),
                         None => exact[offset + 1].union(exact[(node.link - tree.root) as usize]),
                     };
                     node.set_bounds(bounds, scale);
+                    changed.overwrite(&mut self.compact, index, [node]);
                     bounds
                 }
             };
@@ -80,33 +83,27 @@ impl Bvh {
     }
 
     /// Vertices that were one may have parted, so every block from the first touched is welded anew.
-    fn store_welded(&mut self, first: usize, quads: Vec<Quad>) {
+    /// If there are fewer than before, the spare ones stay, and the array keeps its length.
+    fn store_welded(&mut self, first: usize, quads: &[Quad], changes: &mut Changes) {
         let first_block = first / BLOCK;
-        let start = first_block * BLOCK;
         let unweld = |slot: usize| {
             let vertices = &self.vertices[self.blocks[slot / BLOCK] as usize..];
             Quad::from_corners(self.short_quads[slot].map(|index| vertices[usize::from(index)]))
         };
-        let mut tail: Vec<_> = (start..self.short_quads.len()).map(unweld).collect();
-        overwrite(&mut tail, first - start, quads);
+        let before = (first_block * BLOCK..first).map(unweld);
+        let after = (first + quads.len()..self.short_quads.len()).map(unweld);
+        let tail: Vec<_> = before.chain(quads.iter().copied()).chain(after).collect();
 
-        self.vertices
-            .truncate(self.blocks.get(first_block).map_or(usize::MAX, |&first| first as usize));
-        self.blocks.truncate(first_block);
-        self.short_quads.truncate(start);
-        for (vertices, quads) in tail.par_chunks(BLOCK).map(weld_block).collect::<Vec<_>>() {
-            self.blocks.push(self.vertices.len() as u32);
-            self.vertices.extend(vertices);
-            self.short_quads.extend(quads);
+        let mut vertex = self.blocks.get(first_block).map_or(self.vertices.len(), |&at| at as usize);
+        let welded: Vec<_> = tail.par_chunks(BLOCK).map(weld_block).collect();
+        let held = self.vertices.len();
+        for (block, (vertices, quads)) in (first_block..).zip(welded) {
+            changes.blocks.overwrite(&mut self.blocks, block, [vertex as u32]);
+            changes.short_quads.overwrite(&mut self.short_quads, block * BLOCK, quads);
+            changes.vertices.overwrite(&mut self.vertices, vertex, vertices.iter().copied());
+            vertex += vertices.len();
         }
-    }
-}
-
-fn overwrite(stored: &mut Vec<Quad>, first: usize, quads: Vec<Quad>) {
-    if stored.is_empty() {
-        *stored = quads;
-    } else {
-        stored.splice(first..stored.len().min(first + quads.len()), quads);
+        changes.has_grown |= vertex > held;
     }
 }
 

@@ -4,6 +4,7 @@
 //! are collapsed into the format, and the boxes are fitted.
 
 mod binary;
+mod changes;
 #[cfg(feature = "obvhs")]
 mod clustering;
 mod collapse;
@@ -16,6 +17,7 @@ mod refit;
 use alloc::vec::Vec;
 
 pub use binary::{Node, NodeList};
+pub use changes::Changes;
 pub use instance::Instance;
 pub use mesh::{Mesh, weld};
 
@@ -140,13 +142,13 @@ impl Bvh {
         self.labels
             .extend(items.iter().flat_map(|&item| pairs[item as usize].map(|label| label.0)));
         let quads = self.quads_of(&tree, mesh)?;
-        Ok(self.fit_mesh(Tree { primitives: mesh.triangles.len() as u32, ..tree }, quads))
+        Ok(self.fit_mesh(Tree { primitives: mesh.triangles.len() as u32, ..tree }, quads, &mut Changes::default()))
     }
 
     fn append_top(&mut self, tree: &Binary, boxes: &[Bounds]) -> Result<(), Error> {
         // An instance, or a primitive of unknown cost, is always worth a box of its own.
         (self.top, self.primitives) = self.append_nodes(tree, boxes, 0, 0.0)?;
-        self.fit_top(boxes);
+        self.fit_top(boxes, &mut Changes::default());
         Ok(())
     }
 

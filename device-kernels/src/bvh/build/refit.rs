@@ -3,14 +3,17 @@
 use alloc::vec::Vec;
 
 use super::super::{Bounds, Bvh, Error, Leaves, Place, Placement, Tree};
-use super::{Instance, Mesh, check_boxes};
+use super::{Changes, Instance, Mesh, check_boxes};
 
 /// A refit is much quicker than a build and as exact, but tracing slows as things drift from where
 /// they were built. On an error the tree is unchanged.
+///
+/// A tree that was decoded from bytes you do not trust may make these panic, unless
+/// [`Tracer::new`](super::super::Tracer::new) has accepted those bytes.
 impl Bvh {
     /// Follows the moved vertices of mesh `index`, which is 0 in a tree without instances. The
     /// triangles must be those that it was built from.
-    pub fn refit_mesh(&mut self, index: usize, mesh: Mesh<'_>) -> Result<(), Error> {
+    pub fn refit_mesh(&mut self, index: usize, mesh: Mesh<'_>) -> Result<Changes, Error> {
         let trees = match self.shape.leaves {
             Leaves::Custom => &[],
             _ if self.shape.instanced => &self.meshes[..],
@@ -26,9 +29,10 @@ impl Bvh {
         unchanged(mesh.triangles.len() == tree.primitives as usize, "triangles")?;
         mesh.check(Place::Triangle)?;
         let quads = self.quads_of(&tree, &mesh)?;
+        let mut changes = Changes::default();
         if !self.shape.instanced {
-            self.top = self.fit_mesh(tree, quads);
-            return Ok(());
+            self.top = self.fit_mesh(tree, quads, &mut changes);
+            return Ok(changes);
         }
 
         let mut meshes = self.meshes.clone();
@@ -36,29 +40,32 @@ impl Bvh {
             meshes[index].bounds = Bounds::around(quads.iter().flat_map(|quad| quad.corners()));
         }
         let boxes = instance_boxes(&self.instances, &meshes)?;
-        self.meshes[index] = self.fit_mesh(tree, quads);
-        self.fit_top(&boxes);
-        Ok(())
+        let tree = self.fit_mesh(tree, quads, &mut changes);
+        changes.meshes.overwrite(&mut self.meshes, index, [tree]);
+        self.fit_top(&boxes, &mut changes);
+        Ok(changes)
     }
 
     /// Follows instances that have moved, or now place another mesh. Their number must not change.
-    pub fn refit_instances(&mut self, instances: &[Instance]) -> Result<(), Error> {
+    pub fn refit_instances(&mut self, instances: &[Instance]) -> Result<Changes, Error> {
         unchanged(self.shape.instanced && instances.len() == self.instances.len(), "instances")?;
         let placements = placements(instances)?;
-        self.fit_top(&instance_boxes(&placements, &self.meshes)?);
-        self.instances = placements;
-        Ok(())
+        let mut changes = Changes::default();
+        self.fit_top(&instance_boxes(&placements, &self.meshes)?, &mut changes);
+        changes.instances.overwrite(&mut self.instances, 0, placements);
+        Ok(changes)
     }
 
     /// Follows your own primitives' new boxes. Their number must not change.
-    pub fn refit_boxes(&mut self, boxes: &[Bounds]) -> Result<(), Error> {
+    pub fn refit_boxes(&mut self, boxes: &[Bounds]) -> Result<Changes, Error> {
         unchanged(
             self.shape.leaves == Leaves::Custom && boxes.len() == self.top.primitives as usize,
             "boxes",
         )?;
         check_boxes(boxes)?;
-        self.fit_top(boxes);
-        Ok(())
+        let mut changes = Changes::default();
+        self.fit_top(boxes, &mut changes);
+        Ok(changes)
     }
 }
 
