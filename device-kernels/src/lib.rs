@@ -11,6 +11,8 @@ pub mod bvh;
 pub mod elementwise;
 #[cfg(feature = "alloc")]
 mod signature;
+mod update;
 
 #[cfg(feature = "alloc")]
 pub use signature::*;
+pub use update::PartialUpdate;

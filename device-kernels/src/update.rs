@@ -8,8 +8,17 @@ pub trait PartialUpdate<'a> {
     type Error;
 
     /// Sets the field or element at `path`.
-    fn set<T: DeviceData<Size = Fixed>>(&mut self, path: &str, value: &T) -> Result<(), Self::Error>;
+    fn set<T: DeviceData<Size = Fixed>>(
+        &mut self,
+        path: &str,
+        value: &T,
+    ) -> Result<(), Self::Error>;
 
     /// Sets the elements of the array at `path`, from index `start` on.
-    fn set_range<T: DeviceData<Size = Fixed>>(&mut self, path: &str, start: usize, values: &'a [T]) -> Result<(), Self::Error>;
+    fn set_range<T: DeviceData<Size = Fixed>>(
+        &mut self,
+        path: &str,
+        start: usize,
+        values: &'a [T],
+    ) -> Result<(), Self::Error>;
 }

@@ -11,6 +11,7 @@ use dunnage::layout::Layout;
 use dunnage::outline::{Lane, Map, PathError, Records};
 use dunnage::rules::Rules;
 use dunnage::{DeviceData, Fixed, encode_elements, sink};
+use dunnage_kernels::PartialUpdate;
 use edits::Edits;
 pub(crate) use scatter::scatter_kernel;
 
@@ -143,6 +144,23 @@ impl<'a, R: Rules> Update<'a, R> {
             "path {path:?} holds {held}, but was given {}",
             given.root().name
         )))
+    }
+}
+
+impl<'a, R: Rules> PartialUpdate<'a> for Update<'a, R> {
+    type Error = Error;
+
+    fn set<T: DeviceData<Size = Fixed>>(&mut self, path: &str, value: &T) -> Result<()> {
+        self.set(path, value)
+    }
+
+    fn set_range<T: DeviceData<Size = Fixed>>(
+        &mut self,
+        path: &str,
+        start: usize,
+        values: &'a [T],
+    ) -> Result<()> {
+        self.set_range(path, start, values)
     }
 }
 

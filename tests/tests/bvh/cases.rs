@@ -1,12 +1,12 @@
 //! Small inputs of the kinds that other tracers have got wrong.
 
 use dunnage_kernels::bvh::reference::{self, Verdict};
-use dunnage_kernels::bvh::{Mesh, Ray};
+use dunnage_kernels::bvh::{Mesh, Node, NodeList, Ray};
 use fastrand::Rng;
 use glam::{Vec3, vec3};
 
 use crate::scenes::{Model, in_cube};
-use crate::tracing::{BUILDERS, assert_model_agrees, triangles_hit};
+use crate::tracing::{BUILDERS, assert_model_agrees, everywhere, triangles_hit};
 
 const CORNER: [Vec3; 3] = [Vec3::ZERO, Vec3::X, Vec3::Y];
 
@@ -144,4 +144,20 @@ fn the_judge_tells_mistakes_from_ties_and_grazes() {
     }
     assert_eq!(judge(down(0.25, 0.0), None), Verdict::Mismatch);
     assert_eq!(judge(down(0.25, -1e-3), Some((2.0, 0))), Verdict::Mismatch);
+}
+
+#[test]
+fn small_geometry_is_right_beyond_the_reach_of_16_bits() {
+    let mut rng = Rng::with_seed(6);
+    let lone =
+        |n: u32| CORNER.map(|at| at * 0.5 + vec3((n % 150) as f32, (n / 150) as f32, rng.f32()));
+    let model: Model = (0..22_500).map(lone).collect();
+    let leaf = [Node::Leaf { first: 0, count: 22_500 }];
+    let list = NodeList { nodes: &leaf, order: &Vec::from_iter(0..22_500) };
+    let bvh = BUILDERS[2].mesh_with_tree(model.mesh(), list).unwrap();
+    let chosen = [0, 16_383, 16_384, 22_499];
+    let rays = chosen.map(|n| down((n % 150) as f32 + 0.1, (n / 150) as f32 + 0.1));
+    for (back_end, outcomes) in everywhere(&bvh, &rays) {
+        assert!(outcomes.iter().map(|outcome| outcome.hit.primitive).eq(chosen), "{back_end}");
+    }
 }

@@ -120,7 +120,9 @@ fn a_refit_follows_vertices_that_grow_part_and_collapse() {
     for model in
         [Model::closed(7).moved(|at| at * 1e5), Model::closed(7).moved(|at| at.max(Vec3::ZERO))]
     {
-        trees.iter_mut().for_each(|bvh| bvh.refit_mesh(0, model.mesh()).unwrap());
+        for bvh in &mut trees {
+            bvh.refit_mesh(0, model.mesh()).unwrap();
+        }
         assert!(assert_agree(&trees, &model.corners(), &model.rays(&mut rng, 150)) > 50);
     }
 }

@@ -8,3 +8,4 @@ mod properties;
 mod scenes;
 mod shaders;
 mod tracing;
+mod updates;

@@ -37,7 +37,12 @@ impl Changes {
     ///
     /// # Panics
     /// If `bvh` is not the tree that was refitted.
-    pub fn send<'a, U: PartialUpdate<'a>>(&self, bvh: &'a Bvh, path: &str, update: &mut U) -> Result<(), U::Error> {
+    pub fn send<'a, U: PartialUpdate<'a>>(
+        &self,
+        bvh: &'a Bvh,
+        path: &str,
+        update: &mut U,
+    ) -> Result<(), U::Error> {
         let field = |name: &str| format!("{path}{}{name}", if path.is_empty() { "" } else { "." });
         update.set(&field("top"), &bvh.top)?;
         match bvh.shape.format {
@@ -59,7 +64,12 @@ pub(super) struct Runs(Vec<Range<usize>>);
 
 impl Runs {
     /// Stores `values` from `first` on, past the end if need be, and notes those that differ.
-    pub fn overwrite<T: PartialEq>(&mut self, stored: &mut Vec<T>, first: usize, values: impl IntoIterator<Item = T>) {
+    pub fn overwrite<T: PartialEq>(
+        &mut self,
+        stored: &mut Vec<T>,
+        first: usize,
+        values: impl IntoIterator<Item = T>,
+    ) {
         let values = values.into_iter();
         stored.reserve((first + values.size_hint().0).saturating_sub(stored.len()));
         for (index, value) in (first..).zip(values) {
@@ -76,7 +86,12 @@ impl Runs {
         }
     }
 
-    fn send<'a, T: DeviceData<Size = Fixed>, U: PartialUpdate<'a>>(&self, array: &'a [T], path: &str, update: &mut U) -> Result<(), U::Error> {
+    fn send<'a, T: DeviceData<Size = Fixed>, U: PartialUpdate<'a>>(
+        &self,
+        array: &'a [T],
+        path: &str,
+        update: &mut U,
+    ) -> Result<(), U::Error> {
         self.0.iter().try_for_each(|run| update.set_range(path, run.start, &array[run.clone()]))
     }
 }

@@ -94,7 +94,8 @@ impl Bvh {
         let after = (first + quads.len()..self.short_quads.len()).map(unweld);
         let tail: Vec<_> = before.chain(quads.iter().copied()).chain(after).collect();
 
-        let mut vertex = self.blocks.get(first_block).map_or(self.vertices.len(), |&at| at as usize);
+        let mut vertex =
+            self.blocks.get(first_block).map_or(self.vertices.len(), |&at| at as usize);
         let welded: Vec<_> = tail.par_chunks(BLOCK).map(weld_block).collect();
         let held = self.vertices.len();
         for (block, (vertices, quads)) in (first_block..).zip(welded) {

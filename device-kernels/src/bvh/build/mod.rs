@@ -142,7 +142,11 @@ impl Bvh {
         self.labels
             .extend(items.iter().flat_map(|&item| pairs[item as usize].map(|label| label.0)));
         let quads = self.quads_of(&tree, mesh)?;
-        Ok(self.fit_mesh(Tree { primitives: mesh.triangles.len() as u32, ..tree }, quads, &mut Changes::default()))
+        Ok(self.fit_mesh(
+            Tree { primitives: mesh.triangles.len() as u32, ..tree },
+            quads,
+            &mut Changes::default(),
+        ))
     }
 
     fn append_top(&mut self, tree: &Binary, boxes: &[Bounds]) -> Result<(), Error> {

@@ -12,12 +12,11 @@ impl Model {
         let mut model = Self::default();
         let mut diffuse =
             |red, green, blue| model.add_material(Material::diffuse(vec3(red, green, blue)));
-        let deck =
-            [diffuse(0.46, 0.44, 0.41), diffuse(0.52, 0.50, 0.46), diffuse(0.41, 0.40, 0.38)];
+        let deck = [diffuse(0.3, 0.29, 0.28), diffuse(0.36, 0.34, 0.31), diffuse(0.25, 0.25, 0.25)];
         let pine =
             [diffuse(0.72, 0.47, 0.22), diffuse(0.78, 0.55, 0.29), diffuse(0.52, 0.30, 0.13)];
         let (red, teal, rope) =
-            (diffuse(0.62, 0.07, 0.04), diffuse(0.03, 0.33, 0.40), diffuse(0.85, 0.78, 0.62));
+            (diffuse(0.62, 0.07, 0.04), diffuse(0.03, 0.33, 0.40), diffuse(0.7, 0.58, 0.38));
         let steel = model.add_material(Material::metal(vec3(0.88, 0.9, 0.92), 0.0));
         let brass = model.add_material(Material::metal(vec3(0.95, 0.68, 0.28), 0.12));
 
@@ -44,13 +43,13 @@ impl Model {
             vec3(-1.35 + round.x, 0.04, 2.1 + round.y)
         });
         model.camera =
-            Some(Camera { eye: vec3(2.2, 2.7, 7.4), target: vec3(-0.15, 0.85, 0.0), fov: 33.0 });
+            Some(Camera { eye: vec3(2.3, 2.9, 8.0), target: vec3(0.15, 0.9, 0.0), fov: 33.0 });
         model
     }
 
     fn paving(&mut self, shades: [u16; 3]) {
         let whole = Affine3A::from_translation(Vec3::NEG_Y * 0.12);
-        self.cuboid(whole, vec3(30.0, 0.1, 30.0), shades[2]);
+        self.cuboid(whole, vec3(300.0, 0.1, 300.0), shades[2]);
         for (column, row) in (-16..8).flat_map(|column| (-22..6).map(move |row: i32| (column, row)))
         {
             let centre = vec3(1.6 * column as f32 + 0.8 * (row & 1) as f32, -0.05, row as f32);
@@ -75,7 +74,7 @@ impl Model {
             for edge in 0..4 {
                 self.cuboid(
                     board(edge as f32 * FRAC_PI_2, 0.45, 0.48),
-                    vec3(0.5, 0.05, 0.02),
+                    vec3(0.5, 0.05, 0.02 + 0.001 * edge as f32),
                     frame,
                 );
             }

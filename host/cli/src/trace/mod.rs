@@ -37,9 +37,9 @@ pub struct Arguments {
     /// The picture's size in pixels [default: 800x600]
     #[arg(long, value_name = "WxH", value_parser = picture::parse_size)]
     size: Option<UVec2>,
-    /// Samples of light for each pixel
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=4096))]
-    samples: u32,
+    /// Samples of light for each pixel [default: 32 on a hardware GPU, else 4]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=4096))]
+    samples: Option<u32>,
     /// What traces the rays
     #[arg(long, value_enum, default_value_t)]
     device: devices::Choice,
@@ -161,7 +161,8 @@ impl Job<'_> {
     }
 
     fn render(&self) -> Result<Vec<[u8; 3]>> {
-        let (size, samples) = (self.arguments.size(), self.arguments.samples);
+        let usual = if self.client.info().is_software { 4 } else { 32 };
+        let (size, samples) = (self.arguments.size(), self.arguments.samples.unwrap_or(usual));
         let (count, step) = (size.element_product() as usize, BATCH / samples as usize);
         let (kernel, bar) =
             (render::kernel(&self.loaded.scene.bvh), progress("shading", count as u64));

@@ -1,5 +1,6 @@
 //! `dunnage trace`, `bake` and `devices`, run as a user runs them.
 
+mod baking;
 mod meshes;
 mod running;
 mod sandbox;
