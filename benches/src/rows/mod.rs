@@ -11,6 +11,7 @@ use crate::{Bench, Result};
 #[rustfmt::skip]
 pub const FAMILIES: &[fn(&mut dyn Bench) -> Result] = &[
     transfers::uploads,
+    transfers::update,
     transfers::read,
     launches::run,
     trace::run,

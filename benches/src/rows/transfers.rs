@@ -121,6 +121,39 @@ fn write_by_belt(
     plain.wait()
 }
 
+pub fn update(bench: &mut dyn Bench) -> Result {
+    const RUNS: usize = 100;
+    if !bench.wants("update") {
+        return Ok(());
+    }
+    let (before, mut after) = (vertices(LARGE, 1), vertices(LARGE, 1));
+    let (spacing, len) = (before.len() / RUNS, before.len() / RUNS / 100);
+    let runs = || (0..RUNS).map(|run| run * spacing..run * spacing + len);
+    runs().for_each(|run| after[run].iter_mut().for_each(|vertex| vertex.position += 1.0));
+
+    for (case, gpu) in
+        [("1% of 64 MiB in 100 runs", Client::new()?), ("the same, staged", staged_client()?)]
+    {
+        let (mut updated, mut rewritten) = (gpu.upload(&before)?, gpu.upload(&before)?);
+        let mut ours = || {
+            gpu.update(&mut updated, |update| {
+                runs().try_for_each(|run| update.set_range("", run.start, &after[run]))
+            })?;
+            Ok(gpu.sync()?)
+        };
+        let mut peer = || {
+            gpu.write(&mut rewritten, &after)?;
+            Ok(gpu.sync()?)
+        };
+        let row = Row { id: "update", case, peer: "our own full write", target: Some(20.0) };
+        bench.race(row, &mut ours, &mut peer)?;
+        for buffer in [&mut updated, &mut rewritten] {
+            check(gpu.view(buffer)?.get()?.as_slice()? == after, row.id)?;
+        }
+    }
+    Ok(())
+}
+
 pub fn read(bench: &mut dyn Bench) -> Result {
     if !bench.wants("read-encase") {
         return Ok(());

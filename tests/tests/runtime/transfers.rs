@@ -77,7 +77,7 @@ fn a_buffer_takes_the_owned_and_the_borrowed_form() {
 
 #[test]
 fn a_large_array_is_copied_whole() {
-    let values: Vec<u32> = (0..1_500_001).collect();
+    let values: Vec<u32> = (0..2_500_001).collect();
     for client in every_client() {
         let mut buffer = client.upload(&values).unwrap();
         assert!(client.view(&mut buffer).unwrap().get().unwrap().as_slice().unwrap() == values);
