@@ -9,12 +9,14 @@ pub(crate) struct Cache<K, V> {
     recent: HashMap<K, V>,
     older: HashMap<K, V>,
     capacity: usize,
+    /// Calls of `insert` so far.
+    pub insertions: u64,
 }
 
 impl<K: Hash + Eq, V: Clone> Cache<K, V> {
     /// Holds at least `capacity` entries, and at most twice that.
     pub fn new(capacity: usize) -> Self {
-        Self { recent: HashMap::new(), older: HashMap::new(), capacity }
+        Self { recent: HashMap::new(), older: HashMap::new(), capacity, insertions: 0 }
     }
 
     pub fn get<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<V>
@@ -25,11 +27,16 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
             return Some(value.clone());
         }
         let (key, value) = self.older.remove_entry(key)?;
-        self.insert(key, value.clone());
+        self.keep(key, value.clone());
         Some(value)
     }
 
     pub fn insert(&mut self, key: K, value: V) {
+        self.insertions += 1;
+        self.keep(key, value);
+    }
+
+    fn keep(&mut self, key: K, value: V) {
         if self.recent.len() >= self.capacity {
             self.older = std::mem::take(&mut self.recent);
         }

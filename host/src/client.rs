@@ -7,7 +7,9 @@ use dunnage_kernels::Kernel;
 
 use crate::backend::{Backend, Wait, gpu};
 use crate::update::scatter_kernel;
-use crate::{DeviceInfo, Error, Launch, MemoryStats, Options, Planner, RawBuffer, Result};
+use crate::{
+    DeviceInfo, Error, Launch, LaunchStats, MemoryStats, Options, Planner, RawBuffer, Result,
+};
 
 /// A device, with its pool, its caches and its queue of work. Clones are cheap and share all that,
 /// between threads too.
@@ -111,6 +113,11 @@ impl Client {
     /// What the client holds in buffers and staging.
     pub fn memory_stats(&self) -> MemoryStats {
         self.backend().memory_stats()
+    }
+
+    /// Counts of launches and of what they needed, which show whether batching and caching work.
+    pub fn launch_stats(&self) -> LaunchStats {
+        self.backend().gpu().map(|gpu| gpu.launch_stats()).unwrap_or_default()
     }
 
     /// Gives the pool's idle memory back to the driver.

@@ -48,6 +48,20 @@ impl Default for Options {
     }
 }
 
+/// What a client has asked of its device so far. All are 0 on the CPU back end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LaunchStats {
+    /// Launches of shaders. A [`Fault`](crate::Fault) names a launch by this count.
+    pub launches: u64,
+    /// Batches sent to the queue.
+    pub submissions: u64,
+    /// Pipelines compiled.
+    pub pipelines: u64,
+    /// Sets of bind groups made.
+    pub bind_groups: u64,
+}
+
 /// An adapter, or the device behind a client.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -34,7 +34,7 @@ pub use backend::MemoryStats;
 pub use backend::gpu::VertexLayout;
 pub use buffer::{Buffer, RawBuffer};
 pub use client::Client;
-pub use device::{DeviceInfo, Limits, Options, UploadPath};
+pub use device::{DeviceInfo, LaunchStats, Limits, Options, UploadPath};
 pub use dunnage_kernels::{
     Access, Arguments, Dim, Dims, Failure, Grid, Kernel, Signature, Slot, Variant,
 };

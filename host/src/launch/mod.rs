@@ -25,7 +25,7 @@ use crate::{Buffer, Client, Error, LaunchProblem, Plan, Planner, RawBuffer, Resu
 /// gpu.launch(copy).bind("from", &data)?.bind("to", &mut data)?.run()
 /// # }
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Argument<'a> {
     buffer: &'a RawBuffer,
     is_exclusive: bool,

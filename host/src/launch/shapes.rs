@@ -93,7 +93,8 @@ impl<'a> Launch<'a> {
                 (len, Some(len))
             }
         };
-        let bytes = Footprint::of_zeros(slot.layout(), len)?.binding_len;
+        // Only an assumed value can have several arrays, and then its size cannot be checked.
+        let bytes = Footprint::of_zeros(slot.layout(), len).map_or(0, |room| room.binding_len);
         let elements = slot.layout().root().kind.is_counted().then_some(len);
         Ok(Extent { scratch_len, ..Extent::whole(bytes, elements) })
     }

@@ -125,9 +125,10 @@ fn the_callers_error_handlers_are_left_alone() {
     assert_eq!(errors.load(Ordering::Relaxed), 0);
 
     let buffer = client.reserve::<u32>(1).unwrap();
-    client.record(|encoder| encoder.clear_buffer(buffer.wgpu_buffer().unwrap(), 1, None)).unwrap();
+    let recorded =
+        client.record(|encoder| encoder.clear_buffer(buffer.wgpu_buffer().unwrap(), 1, None));
     assert_eq!(errors.load(Ordering::Relaxed), 1);
-    assert_fails_with(client.sync(), &["the device refused"]);
+    assert_fails_with(recorded, &["the device refused"]);
     client.sync().unwrap();
 
     device.destroy();
@@ -298,4 +299,18 @@ fn a_type_that_vertex_fetches_cannot_read_is_refused_with_the_remedy() {
     assert_fails_with(VertexLayout::of::<[u16; 3]>(0), &["6", "multiple of 4"]);
     assert_fails_with(VertexLayout::of::<Option<f32>>(0), &["no vertex format"]);
     assert_fails_with(VertexLayout::of::<[f32; 1000]>(0), &["more locations"]);
+}
+
+#[test]
+fn a_batch_holds_back_the_work_of_its_own_thread_only() {
+    let client = gpu();
+    let submissions = || client.launch_stats().submissions;
+    let batch = client.batch(|| {
+        client.record(|_| {})?;
+        assert_eq!(submissions(), 0);
+        std::thread::scope(|scope| _ = scope.spawn(|| client.record(|_| {}).unwrap()));
+        assert!(submissions() > 0);
+        Ok(())
+    });
+    batch.unwrap();
 }

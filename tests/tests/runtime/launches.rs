@@ -311,3 +311,21 @@ fn a_malformed_signature_is_an_error_on_every_back_end() {
         }
     }
 }
+
+#[test]
+fn launches_share_one_pipeline_one_bind_group_and_few_submissions() {
+    let client = gpu();
+    let (input, mut sum) = (counting(&client, &[8]), counting(&client, &[8]));
+    let kernel = elementwise::add::<f32>();
+    for round in 0..1000 {
+        // A kernel that is built afresh is still not compiled again.
+        let fresh = (round % 100 == 0).then(elementwise::add::<f32>);
+        let mut launch = client.launch(fresh.as_ref().unwrap_or(&kernel));
+        launch.bind("a", &input).unwrap().bind("b", &input).unwrap();
+        launch.bind("sum", &mut sum).unwrap().run().unwrap();
+    }
+    client.sync().unwrap();
+    let stats = client.launch_stats();
+    assert_eq!((stats.launches, stats.pipelines, stats.bind_groups), (1000, 1, 1));
+    assert!(stats.submissions <= 5, "{stats:?}");
+}

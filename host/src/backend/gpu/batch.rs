@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use super::commands::{self, Command, Dispatch, Stopwatch};
@@ -25,8 +26,8 @@ pub(super) struct Batch {
     pub last_submission: Option<wgpu::SubmissionIndex>,
     /// Whether the queue may hold work that is not in `commands`.
     pub has_queue_work: bool,
-    /// How many calls of `Client::batch` are under way.
-    pub holds: usize,
+    /// The thread of each call of `Client::batch` that is under way.
+    pub holders: Vec<ThreadId>,
     /// Whether a command uses a buffer that the caller's own commands may use too.
     pub uses_lent: bool,
     pub held_bytes: u64,
@@ -37,6 +38,11 @@ pub(super) struct Batch {
 }
 
 impl Batch {
+    /// Whether this thread has asked for its work to be kept together.
+    pub fn is_held(&self) -> bool {
+        self.holders.contains(&thread::current().id())
+    }
+
     /// Notes that the open batch uses `memory`.
     pub fn uses(&mut self, memory: &Memory) {
         *lock(&memory.last_use) = self.submitted + 1;
@@ -167,7 +173,7 @@ impl Gpu {
 
     pub(super) fn submit_if_due(&self, batch: &mut Batch) -> Result<()> {
         // The caller may submit commands that use a lent buffer at any time, and expects order.
-        let is_due = (batch.uses_lent && batch.holds == 0)
+        let is_due = (batch.uses_lent && !batch.is_held())
             || batch.commands.len() >= MOST_COMMANDS
             || batch.held_bytes >= MOST_HELD_BYTES;
         if is_due { self.submit(batch) } else { Ok(()) }

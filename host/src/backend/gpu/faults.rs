@@ -22,7 +22,7 @@ const LONGEST_LOG: usize = 4096;
 /// The dispatches since the last check. Each passes its place here to its shader.
 #[derive(Default)]
 pub(super) struct LaunchLog {
-    launches: u64,
+    pub launches: u64,
     entries: Vec<(Arc<Program>, RangeInclusive<u64>)>,
 }
 

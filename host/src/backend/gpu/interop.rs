@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::thread;
 
 use dunnage::wgsl::Space;
 
@@ -48,7 +49,7 @@ impl Client {
     }
 
     /// Records the caller's own commands, to run after the client's work so far and before what
-    /// follows. They are submitted with it, at the latest by [`flush`](Self::flush).
+    /// follows. They are submitted at once, or with the rest of a [`batch`](Self::batch).
     ///
     /// # Errors
     /// On the CPU back end, or as [`flush`](Self::flush). Mistakes in the commands go to the
@@ -57,7 +58,15 @@ impl Client {
         let gpu = self.backend().require_gpu()?;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let value = commands(&mut encoder);
-        gpu.record(Command::Recorded(encoder.finish()), &[])?;
+        let recorded = Command::Recorded(encoder.finish());
+        let mut batch = lock(&gpu.batch);
+        if !batch.is_held() {
+            // wgpu refuses a whole submission for one bad command, and other work must not go with it.
+            gpu.submit(&mut batch)?;
+        }
+        batch.commands.push(recorded);
+        batch.uses_lent = true;
+        gpu.submit_if_due(&mut batch)?;
         Ok(value)
     }
 
@@ -81,14 +90,17 @@ struct Hold<'a>(&'a Gpu);
 
 impl<'a> Hold<'a> {
     fn new(gpu: &'a Gpu) -> Self {
-        lock(&gpu.batch).holds += 1;
+        lock(&gpu.batch).holders.push(thread::current().id());
         Self(gpu)
     }
 }
 
 impl Drop for Hold<'_> {
     fn drop(&mut self) {
-        lock(&self.0.batch).holds -= 1;
+        let holders = &mut lock(&self.0.batch).holders;
+        if let Some(index) = holders.iter().position(|holder| *holder == thread::current().id()) {
+            holders.swap_remove(index);
+        }
     }
 }
 

@@ -33,7 +33,7 @@ use waiting::Waiter;
 
 use super::pool::Pool;
 use super::{MemoryStats, Wait, lock};
-use crate::{DeviceInfo, Error, Options, Result};
+use crate::{DeviceInfo, Error, LaunchStats, Options, Result};
 
 pub(crate) struct Gpu {
     device: wgpu::Device,
@@ -108,6 +108,17 @@ impl Gpu {
 
     pub(super) fn memory_stats(&self) -> MemoryStats {
         lock(&self.pool).stats()
+    }
+
+    pub fn launch_stats(&self) -> LaunchStats {
+        let batch = lock(&self.batch);
+        let (pipelines, bind_groups) = self.pipelines.made();
+        LaunchStats {
+            launches: batch.log.launches,
+            submissions: batch.submitted,
+            pipelines,
+            bind_groups,
+        }
     }
 
     pub(super) fn trim(&self) {

@@ -46,6 +46,12 @@ impl Default for Pipelines {
 }
 
 impl Pipelines {
+    /// How many pipelines and sets of bind groups have been made.
+    pub fn made(&self) -> (u64, u64) {
+        let pipelines = lock(&self.pipelines).insertions;
+        (pipelines, lock(&self.bind_groups).insertions)
+    }
+
     pub fn forget_blocks(&self, ids: &HashSet<u64>) {
         let is_live = |key: &BindKey| !key[1..].iter().step_by(3).any(|id| ids.contains(id));
         lock(&self.bind_groups).retain(is_live);
