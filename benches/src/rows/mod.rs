@@ -1,5 +1,7 @@
 //! One module for each family of rows.
 
+mod accessors;
+mod encoding;
 mod launches;
 mod plain_wgpu;
 mod trace;
@@ -15,4 +17,11 @@ pub const FAMILIES: &[fn(&mut dyn Bench) -> Result] = &[
     transfers::read,
     launches::run,
     trace::run,
+    encoding::arrays,
+    encoding::records,
+    encoding::view,
+    encoding::halves,
+    accessors::reads,
+    accessors::writes,
+    accessors::columns,
 ];

@@ -8,9 +8,9 @@ use glam::{Vec2, Vec3};
 
 use super::plain_wgpu::{PlainWgpu, staged_client};
 use crate::{Bench, Result, Row, Work, check};
-use vertex::Vertex;
+pub(super) use vertex::Vertex;
 
-const LARGE: usize = 64 << 20;
+pub(super) const LARGE: usize = 64 << 20;
 
 #[allow(dead_code, reason = "encase's derive leaves functions that nothing calls")]
 mod vertex {
@@ -27,13 +27,13 @@ mod vertex {
     }
 }
 
-fn vertices(bytes: usize, seed: u64) -> Vec<Vertex> {
+pub(super) fn vertices(bytes: usize, seed: u64) -> Vec<Vertex> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut floats = || std::array::from_fn::<f32, 8, _>(|_| random.f32());
     (0..bytes / size_of::<Vertex>()).map(|_| bytemuck::cast(floats())).collect()
 }
 
-fn encase_bytes(vertices: &Vec<Vertex>, bytes: &mut Vec<u8>) -> Result {
+pub(super) fn encase_bytes(vertices: &Vec<Vertex>, bytes: &mut Vec<u8>) -> Result {
     Ok(encase::StorageBuffer::new(bytes).write(vertices)?)
 }
 
