@@ -28,6 +28,7 @@ impl RuleSet {
     }
 
     /// Whether these are WGSL's own rules, which a plain `struct` declaration can bind.
+    #[inline]
     pub const fn is_wgsl(self) -> bool {
         !matches!(self, Self::Natural)
     }

@@ -112,7 +112,7 @@ impl Entry {
     /// The entry point, with these statements before and after the call.
     pub fn wrapper(&self, before: &str, after: &str) -> String {
         let Self { declaration, prologue, call, .. } = self;
-        format!("\n@compute {declaration} {{\n{prologue}{before}    {call};\n{after}}}\n")
+        format!("\n@compute {declaration} {{\n{before}{prologue}    {call};\n{after}}}\n")
     }
 }
 

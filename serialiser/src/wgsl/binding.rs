@@ -91,7 +91,7 @@ impl<'a> Binding<'a> {
     pub(super) fn declaration(&self) -> String {
         let (group, binding) = self.location.unwrap_or_default();
         let space = match self.space {
-            Space::Read => "storage, read",
+            Space::Read => "storage",
             Space::ReadWrite => "storage, read_write",
             Space::Uniform => "uniform",
             Space::Immediate => return "var<immediate>".into(),
