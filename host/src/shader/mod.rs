@@ -187,10 +187,10 @@ pub(crate) struct FaultRecord {
 }
 
 impl FaultRecord {
-    const CLAIMED: u32 = 1 << 31;
+    pub const BYTES: u64 = 12;
 
     /// `None` if no shader has claimed the record.
-    pub fn from_words([site, index, limit, entry]: [u32; 4]) -> Option<Self> {
-        (site != 0).then_some(Self { site: site & !Self::CLAIMED, index, limit, entry })
+    pub fn from_words([claim, index, limit]: [u32; 3]) -> Option<Self> {
+        (claim != 0).then_some(Self { site: claim & 0xFFFF, index, limit, entry: claim >> 16 })
     }
 }

@@ -15,8 +15,9 @@ use crate::backend::{Region, lock};
 use crate::shader::{FaultRecord, Program};
 use crate::{Error, Result};
 
-const RECORD_BYTES: u64 = size_of::<FaultRecord>() as u64;
-/// A program that never reads or syncs still has its log checked and emptied.
+const RECORD_BYTES: u64 = FaultRecord::BYTES;
+/// A program that never reads or syncs still has its log checked and emptied. A fault record has 16
+/// bits for an entry's place.
 const LONGEST_LOG: usize = 4096;
 
 /// The dispatches since the last check. Each passes its place here to its shader.
