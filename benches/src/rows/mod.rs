@@ -5,6 +5,7 @@ mod encoding;
 mod launches;
 mod plain_wgpu;
 mod trace;
+mod shapes;
 mod transfers;
 
 use crate::{Bench, Result};
@@ -19,6 +20,7 @@ pub const FAMILIES: &[fn(&mut dyn Bench) -> Result] = &[
     trace::run,
     encoding::arrays,
     encoding::records,
+    shapes::run,
     encoding::view,
     encoding::halves,
     accessors::reads,

@@ -11,7 +11,7 @@ use crate::{DeviceData, ErrorKind, memory};
 #[inline]
 pub(crate) fn records<T: DeviceData, R: Rules>(items: &[T], writer: &mut Writer<'_>) {
     match memory::as_bytes::<T, R>(items) {
-        Some(bytes) => writer.put(bytes),
+        Some(bytes) => writer.put_run(bytes),
         None => {
             for item in items {
                 record::<T, R>(item, writer, const { T::TYPE.extent(R::SET).stride() });

@@ -95,6 +95,30 @@ impl Writer<'_> {
         }
     }
 
+    /// As `put`, for bytes whose length is not a constant. A few are two overlapping moves, which costs
+    /// less than a call to `memcpy`. Firmware would rather have the smaller code.
+    #[inline(always)]
+    pub(crate) fn put_run(&mut self, bytes: &[u8]) {
+        match bytes.len() {
+            _ if !cfg!(feature = "std") => self.put(bytes),
+            16..=32 => self.put_ends::<16>(bytes),
+            8..16 => self.put_ends::<8>(bytes),
+            4..8 => self.put_ends::<4>(bytes),
+            _ => self.put(bytes),
+        }
+    }
+
+    /// Writes `N` to `2 * N` bytes as their first `N` and their last.
+    #[inline(always)]
+    fn put_ends<const N: usize>(&mut self, bytes: &[u8]) {
+        let (Some(first), Some(last)) = (bytes.first_chunk::<N>(), bytes.last_chunk::<N>()) else { return };
+        let Some(at) = self.claim(bytes.len().min(2 * N)) else { return };
+        for (offset, chunk) in [(0, first), (bytes.len().min(2 * N) - N, last)] {
+            // SAFETY: each chunk ends within the bytes claimed, and the two cover them all.
+            unsafe { at.as_ptr().wrapping_add(offset).cast::<[u8; N]>().write(*chunk) };
+        }
+    }
+
     /// Writes zeros until `offset` bytes are written in all.
     #[inline(always)]
     pub(crate) fn zero_to(&mut self, offset: usize) {
