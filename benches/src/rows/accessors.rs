@@ -52,20 +52,33 @@ struct Native<'a> {
 
 impl<'a> Native<'a> {
     fn new(plain: &'a PlainWgpu, entry: &str, order: &str, contents: &[&[u8]]) -> Self {
-        let source = wgpu::ShaderSource::Wgsl(format!("{}{order}", include_str!("accessors.wgsl")).into());
+        let source =
+            wgpu::ShaderSource::Wgsl(format!("{}{order}", include_str!("accessors.wgsl")).into());
         let pipeline = plain.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: None,
-            module: &plain.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+            module: &plain
+                .device
+                .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
             entry_point: Some(entry),
             compilation_options: Default::default(),
             cache: None,
         });
         let buffers: Vec<_> = contents.iter().map(|bytes| plain.storage(bytes.len())).collect();
-        buffers.iter().zip(contents).for_each(|(buffer, bytes)| plain.queue.write_buffer(buffer, 0, bytes));
-        let entries = (0..).zip(&buffers).map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
+        buffers
+            .iter()
+            .zip(contents)
+            .for_each(|(buffer, bytes)| plain.queue.write_buffer(buffer, 0, bytes));
+        let entries = (0..).zip(&buffers).map(|(binding, buffer)| wgpu::BindGroupEntry {
+            binding,
+            resource: buffer.as_entire_binding(),
+        });
         let (layout, entries) = (&pipeline.get_bind_group_layout(0), &entries.collect::<Vec<_>>());
-        let bind_group = plain.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries });
+        let bind_group = plain.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries,
+        });
         Self { plain, pipeline, bind_group, buffers }
     }
 
@@ -96,29 +109,50 @@ struct Reader<'a, S> {
 
 impl<'a, S: DeviceData> Reader<'a, S> {
     fn new(gpu: &'a Client, data: Buffer<S>, source: String) -> Result<Self> {
-        let kernel = Kernel::new(Signature::new("read").input::<S>("data").output::<[f32]>("out")).wgsl(source);
+        let kernel = Kernel::new(Signature::new("read").input::<S>("data").output::<[f32]>("out"))
+            .wgsl(source);
         Ok(Self { gpu, kernel, data, out: gpu.reserve::<f32>(ITEMS)? })
     }
 
     fn run(&mut self) -> Result {
-        self.gpu.launch(&self.kernel).bind("data", &self.data)?.bind("out", &mut self.out)?.run()?;
+        self.gpu
+            .launch(&self.kernel)
+            .bind("data", &self.data)?
+            .bind("out", &mut self.out)?
+            .run()?;
         Ok(self.gpu.sync()?)
     }
 
     fn check(&self, expected: &[f32], what: &str) -> Result {
-        let is_close = |(ours, theirs): (&f32, &f32)| (ours - theirs).abs() <= 1e-4 * theirs.abs().max(1.0);
-        check(expected.iter().any(|x| *x != 0.0) && self.gpu.read::<Vec<f32>>(&self.out)?.iter().zip(expected).all(is_close), what)
+        let is_close =
+            |(ours, theirs): (&f32, &f32)| (ours - theirs).abs() <= 1e-4 * theirs.abs().max(1.0);
+        check(
+            expected.iter().any(|x| *x != 0.0)
+                && self.gpu.read::<Vec<f32>>(&self.out)?.iter().zip(expected).all(is_close),
+            what,
+        )
     }
 }
 
 fn random<T: DeviceData>() -> Result<Vec<T>> {
-    Ok(dunnage::random::Random::default().floats(dunnage::random::Floats::Unit).length("", ITEMS).value(1)?)
+    Ok(dunnage::random::Random::default()
+        .floats(dunnage::random::Floats::Unit)
+        .length("", ITEMS)
+        .value(1)?)
 }
 
-fn race_reads<T: DeviceData>(bench: &mut dyn Bench, row: Row<'_>, ours: (&[T], &str), native: (&[u8], &str)) -> Result {
+fn race_reads<T: DeviceData>(
+    bench: &mut dyn Bench,
+    row: Row<'_>,
+    ours: (&[T], &str),
+    native: (&[u8], &str),
+) -> Result {
     let (gpu, plain) = (Client::new()?, PlainWgpu::new()?);
     for (case, order) in ORDERS {
-        let source = format!("{order} fn main(i: u32) {{ let it = data(element(i)); out_set(i, {}); }}", ours.1);
+        let source = format!(
+            "{order} fn main(i: u32) {{ let it = data(element(i)); out_set(i, {}); }}",
+            ours.1
+        );
         let mut reader = Reader::new(&gpu, gpu.upload(ours.0)?, source)?;
         let native = Native::new(&plain, native.1, order, &[native.0, &vec![0; 4 * ITEMS]]);
         bench.race(Row { case, ..row }, &mut || reader.run(), &mut || native.run())?;
@@ -129,12 +163,19 @@ fn race_reads<T: DeviceData>(bench: &mut dyn Bench, row: Row<'_>, ours: (&[T], &
 
 pub fn reads(bench: &mut dyn Bench) -> Result {
     if bench.wants("shader-read") {
-        let row = Row { id: "shader-read", case: "", peer: "a native struct array", target: Some(0.95) };
-        let (bodies, sum) = (random::<Body>()?, "dot(it.position, it.velocity) + it.mass + f32(it.id)");
+        let row =
+            Row { id: "shader-read", case: "", peer: "a native struct array", target: Some(0.95) };
+        let (bodies, sum) =
+            (random::<Body>()?, "dot(it.position, it.velocity) + it.mass + f32(it.id)");
         race_reads(bench, row, (&bodies, sum), (bytemuck::cast_slice(&bodies), "read_bodies"))?;
     }
     if bench.wants("shader-packed") {
-        let row = Row { id: "shader-packed", case: "", peer: "a native f32 struct array", target: Some(1.5) };
+        let row = Row {
+            id: "shader-packed",
+            case: "",
+            peer: "a native f32 struct array",
+            target: Some(1.5),
+        };
         let packed = random::<PackedVertex>()?;
         let unpacked: Vec<_> = packed.iter().map(PackedVertex::unpacked).collect();
         let sum = "dot(it.position, it.normal) + it.uv.x * it.uv.y + dot(it.colour, it.colour)";
@@ -149,16 +190,24 @@ where
 {
     let (gpu, plain) = (Client::new()?, PlainWgpu::new()?);
     for (name, order) in ORDERS {
-        let source = format!("{order} fn main(i: u32) {{ let x = f32(i); data_set(element(i), {value}); }}");
+        let source =
+            format!("{order} fn main(i: u32) {{ let x = f32(i); data_set(element(i), {value}); }}");
         let kernel = Kernel::new(Signature::new("write").output::<[T]>("data")).wgsl(source);
-        let (mut data, native) = (gpu.reserve::<T>(ITEMS)?, Native::new(&plain, entry, order, &[&vec![0; size_of::<T>() * ITEMS]]));
+        let (mut data, native) = (
+            gpu.reserve::<T>(ITEMS)?,
+            Native::new(&plain, entry, order, &[&vec![0; size_of::<T>() * ITEMS]]),
+        );
         let mut ours = || {
             gpu.launch(&kernel).bind("data", &mut data)?.run()?;
             Ok(gpu.sync()?)
         };
-        let row = Row { id: "shader-write", case: &format!("{name}, {what}"), peer, target: Some(0.95) };
+        let row =
+            Row { id: "shader-write", case: &format!("{name}, {what}"), peer, target: Some(0.95) };
         bench.race(row, &mut ours, &mut || native.run())?;
-        check(bytemuck::cast_slice::<T, u8>(&gpu.read::<Vec<T>>(&data)?) == native.result::<u8>()?, row.id)?;
+        check(
+            bytemuck::cast_slice::<T, u8>(&gpu.read::<Vec<T>>(&data)?) == native.result::<u8>()?,
+            row.id,
+        )?;
     }
     Ok(())
 }
@@ -182,7 +231,12 @@ pub fn columns(bench: &mut dyn Bench) -> Result {
     let source = "fn main(i: u32) { out_set(i, data_2(i) * data_9(i)); }";
     let mut by_columns = Reader::new(&gpu, gpu.upload(&records)?, source.into())?;
     let mut by_rows = Reader::new(&gpu, gpu.upload(&records.0)?, source.into())?;
-    let row = Row { id: "shader-columns", case: "two fields of twelve", peer: "our own rows", target: None };
+    let row = Row {
+        id: "shader-columns",
+        case: "two fields of twelve",
+        peer: "our own rows",
+        target: None,
+    };
     bench.race(row, &mut || by_columns.run(), &mut || by_rows.run())?;
     let expected: Vec<_> = records.iter().map(|record| record.2 * record.9).collect();
     by_columns.check(&expected, row.id).and(by_rows.check(&expected, row.peer))

@@ -10,7 +10,8 @@ use dunnage::{Deserialiser, DeviceData, Serialiser, f16};
 use super::transfers::{LARGE, Vertex, encase_bytes, vertices};
 use crate::{Bench, Result, Row, check};
 
-const COUNTS: [(&str, usize); 3] = [("1 record", 1), ("1,024 records", 1 << 10), ("1M records", 1 << 20)];
+const COUNTS: [(&str, usize); 3] =
+    [("1 record", 1), ("1,024 records", 1 << 10), ("1M records", 1 << 20)];
 
 /// `Vertex` for rkyv, which cannot take glam's types without a feature that changes them.
 #[derive(rkyv::Archive, rkyv::Serialize, bytemuck::Pod, bytemuck::Zeroable, Clone, Copy)]
@@ -43,20 +44,29 @@ pub fn arrays(bench: &mut dyn Bench) -> Result {
     }
     for (case, count) in COUNTS {
         let row = |id, peer, target| Row { id, case, peer, target: Some(target) };
-        let (records, mut ours, mut theirs) = (vertices(count * size_of::<Vertex>(), 1), memory(count), memory(count));
+        let (records, mut ours, mut theirs) =
+            (vertices(count * size_of::<Vertex>(), 1), memory(count), memory(count));
 
         let storage = row("encode-storage", "encase into a slice", 0.95);
-        bench.race(storage, &mut || encode::<Storage>(&records, &mut ours), &mut || encase(&records, &mut theirs))?;
+        bench.race(storage, &mut || encode::<Storage>(&records, &mut ours), &mut || {
+            encase(&records, &mut theirs)
+        })?;
         check(ours[..] == theirs[..], storage.id)?;
 
         let natural = row("encode-natural", "encase into a slice", 1.3);
-        bench.race(natural, &mut || encode::<Natural>(&records, &mut ours), &mut || encase(&records, &mut theirs))?;
+        bench.race(natural, &mut || encode::<Natural>(&records, &mut ours), &mut || {
+            encase(&records, &mut theirs)
+        })?;
 
         let (plain, mut end) = (bytemuck::cast_slice::<_, PlainVertex>(&records).to_vec(), 0);
         let mut arena = rkyv::ser::allocator::Arena::new();
         let mut rkyv = || {
             let writer = rkyv::ser::writer::Buffer::from(black_box(&mut theirs[..]));
-            let written = rkyv::api::high::to_bytes_in_with_alloc::<_, _, rkyv::rancor::Error>(black_box(&plain), writer, arena.acquire());
+            let written = rkyv::api::high::to_bytes_in_with_alloc::<_, _, rkyv::rancor::Error>(
+                black_box(&plain),
+                writer,
+                arena.acquire(),
+            );
             end = written?.len();
             Ok(())
         };
@@ -93,7 +103,9 @@ pub fn records(bench: &mut dyn Bench) -> Result {
     let (mut ours, mut theirs) = (memory(readings.len()), memory(readings.len()));
     let mut dunnage = || {
         let mut serialiser = Serialiser::<16>::over_slice(black_box(&mut ours));
-        Ok(black_box(&readings).iter().try_for_each(|reading| serialiser.write(reading).map(drop))?)
+        Ok(black_box(&readings)
+            .iter()
+            .try_for_each(|reading| serialiser.write(reading).map(drop))?)
     };
     let mut postcard = || {
         let (memory, mut end) = (black_box(&mut theirs[..]), 0);
@@ -102,7 +114,12 @@ pub fn records(bench: &mut dyn Bench) -> Result {
         }
         Ok(())
     };
-    let row = Row { id: "encode-records", case: "10,000 of 20 bytes", peer: "postcard into a slice", target: Some(2.0) };
+    let row = Row {
+        id: "encode-records",
+        case: "10,000 of 20 bytes",
+        peer: "postcard into a slice",
+        target: Some(2.0),
+    };
     bench.race(row, &mut dunnage, &mut postcard)?;
 
     let (mut deserialiser, mut rest) = (Deserialiser::<16>::new(&ours), &theirs[..]);
@@ -121,7 +138,8 @@ pub fn view(bench: &mut dyn Bench) -> Result {
     let (records, mut theirs) = (vertices(LARGE, 1), Vec::new());
     encase_bytes(&records, &mut theirs)?;
     let (ours, index) = (dunnage::to_vec::<Natural>(&records)?, records.len() / 3);
-    let row = Row { id: "view", case: "one record of 64 MiB", peer: "encase read", target: Some(1000.0) };
+    let row =
+        Row { id: "view", case: "one record of 64 MiB", peer: "encase read", target: Some(1000.0) };
     let mut view = || {
         let array = dunnage::view::<Natural, Vec<Vertex>>(black_box(&ours))?;
         check(array.get(black_box(index)) == Some(records[index]), row.id)
@@ -152,11 +170,18 @@ pub fn halves(bench: &mut dyn Bench) -> Result {
         let numbers: Vec<f32> = (0..count).map(|_| 2000.0 * random.f32() - 1000.0).collect();
         let (mut ours, mut theirs) = (vec![f16::ZERO; count], vec![f16::ZERO; count]);
         let mut scalar = || {
-            black_box(&mut theirs).iter_mut().zip(black_box(&numbers)).for_each(|(half, number)| *half = round_up(*number));
+            black_box(&mut theirs)
+                .iter_mut()
+                .zip(black_box(&numbers))
+                .for_each(|(half, number)| *half = round_up(*number));
             Ok(())
         };
         let row = Row { id: "half-up", case, peer: "a scalar loop over half", target: Some(10.0) };
-        bench.race(row, &mut || Ok(narrow(black_box(&numbers), black_box(&mut ours), Rounding::Up)?), &mut scalar)?;
+        bench.race(
+            row,
+            &mut || Ok(narrow(black_box(&numbers), black_box(&mut ours), Rounding::Up)?),
+            &mut scalar,
+        )?;
         check(ours == theirs, row.id)?;
     }
     Ok(())

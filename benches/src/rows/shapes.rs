@@ -37,8 +37,11 @@ fn random<T: DeviceData>(max_len: usize) -> Result<T> {
 
 fn against_rkyv<T>(bench: &mut dyn Bench, case: &str, value: &T) -> Result
 where
-    T: DeviceData + PartialEq + for<'a, 'b> rkyv::Serialize<HighSerializer<Buffer<'b>, ArenaHandle<'a>, Error>>,
-    T::Archived: for<'a> rkyv::bytecheck::CheckBytes<HighValidator<'a, Error>> + rkyv::Deserialize<T, HighDeserializer<Error>>,
+    T: DeviceData
+        + PartialEq
+        + for<'a, 'b> rkyv::Serialize<HighSerializer<Buffer<'b>, ArenaHandle<'a>, Error>>,
+    T::Archived: for<'a> rkyv::bytecheck::CheckBytes<HighValidator<'a, Error>>
+        + rkyv::Deserialize<T, HighDeserializer<Error>>,
 {
     let row = |id, peer| Row { id, case, peer, target: None };
     let (mut ours, mut theirs) = (dunnage::to_vec::<Natural>(value)?, AlignedVec::<16>::new());
@@ -46,10 +49,15 @@ where
     let (mut arena, mut end) = (Arena::new(), 0);
     bench.race(
         row("shape-encode", "rkyv into a slice"),
-        &mut || Ok(dunnage::encode::<Natural>(black_box(value), &mut Slice::new(&mut ours)).map(drop)?),
+        &mut || {
+            Ok(dunnage::encode::<Natural>(black_box(value), &mut Slice::new(&mut ours))
+                .map(drop)?)
+        },
         &mut || {
             let writer = Buffer::from(&mut theirs[..]);
-            end = rkyv::api::high::to_bytes_in_with_alloc(black_box(value), writer, arena.acquire())?.len();
+            end =
+                rkyv::api::high::to_bytes_in_with_alloc(black_box(value), writer, arena.acquire())?
+                    .len();
             Ok(())
         },
     )?;
@@ -57,9 +65,15 @@ where
     bench.race(
         row("shape-view", "rkyv, checked access"),
         &mut || Ok(dunnage::view::<Natural, T>(black_box(ours)).map(|view| _ = black_box(view))?),
-        &mut || Ok(rkyv::access::<T::Archived, Error>(black_box(theirs)).map(|view| _ = black_box(view))?),
+        &mut || {
+            Ok(rkyv::access::<T::Archived, Error>(black_box(theirs))
+                .map(|view| _ = black_box(view))?)
+        },
     )?;
-    let (owned, their_owned) = (|| dunnage::from_bytes::<Natural, T>(black_box(ours)), || rkyv::from_bytes::<T, Error>(black_box(theirs)));
+    let (owned, their_owned) = (
+        || dunnage::from_bytes::<Natural, T>(black_box(ours)),
+        || rkyv::from_bytes::<T, Error>(black_box(theirs)),
+    );
     bench.race(
         row("shape-decode", "rkyv, checked and owned"),
         &mut || Ok(owned().map(|value| _ = black_box(value))?),
@@ -79,17 +93,35 @@ pub fn run(bench: &mut dyn Bench) -> Result {
     against_rkyv(bench, "50,000 rows of 0 to 6", &random::<Vec<Vec<u32>>>(6)?)?;
 
     let columns = Columns(rows.clone());
-    let (mut ours, mut theirs) = (dunnage::to_vec::<Natural>(&columns)?, dunnage::to_vec::<Natural>(&rows)?);
-    let row = Row { id: "shape-encode", case: "50,000 records as columns", peer: "our own rows", target: None };
+    let (mut ours, mut theirs) =
+        (dunnage::to_vec::<Natural>(&columns)?, dunnage::to_vec::<Natural>(&rows)?);
+    let row = Row {
+        id: "shape-encode",
+        case: "50,000 records as columns",
+        peer: "our own rows",
+        target: None,
+    };
     bench.race(
         row,
-        &mut || Ok(dunnage::encode::<Natural>(black_box(&columns), &mut Slice::new(&mut ours)).map(drop)?),
-        &mut || Ok(dunnage::encode::<Natural>(black_box(&rows), &mut Slice::new(&mut theirs)).map(drop)?),
+        &mut || {
+            Ok(dunnage::encode::<Natural>(black_box(&columns), &mut Slice::new(&mut ours))
+                .map(drop)?)
+        },
+        &mut || {
+            Ok(dunnage::encode::<Natural>(black_box(&rows), &mut Slice::new(&mut theirs))
+                .map(drop)?)
+        },
     )?;
     bench.race(
         Row { id: "shape-decode", ..row },
-        &mut || Ok(dunnage::from_bytes::<Natural, Columns<Padded>>(black_box(&ours)).map(|value| _ = black_box(value))?),
-        &mut || Ok(dunnage::from_bytes::<Natural, Vec<Padded>>(black_box(&theirs)).map(|value| _ = black_box(value))?),
+        &mut || {
+            Ok(dunnage::from_bytes::<Natural, Columns<Padded>>(black_box(&ours))
+                .map(|value| _ = black_box(value))?)
+        },
+        &mut || {
+            Ok(dunnage::from_bytes::<Natural, Vec<Padded>>(black_box(&theirs))
+                .map(|value| _ = black_box(value))?)
+        },
     )?;
     check(dunnage::from_bytes::<Natural, Columns<Padded>>(&ours)? == columns, row.case)
 }

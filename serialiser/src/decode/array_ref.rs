@@ -85,8 +85,14 @@ impl<'a, T: DeviceData, R: Rules> ArrayRef<'a, T, R> {
         }
         // The count was checked against the bytes that it stands for.
         let mut items = alloc::vec::Vec::with_capacity(self.len);
-        for index in 0..self.len {
-            items.push(self.owned(index)?);
+        if const { T::TYPE.is_fixed() } {
+            for item in self.records().elements() {
+                items.push(item?);
+            }
+        } else {
+            for index in 0..self.len {
+                items.push(self.owned(index)?);
+            }
         }
         Ok(items)
     }
@@ -181,7 +187,7 @@ impl<'a, T: DeviceData, R: Rules> ArrayRef<'a, T, R> {
             {
                 return writer.put(self.rows.data.bytes);
             }
-            for item in (0..self.len).filter_map(|index| self.records().element::<T>(index).ok()) {
+            for item in self.records().elements::<T>().flatten() {
                 encode::record::<T, To>(&item, writer, const { T::TYPE.extent(To::SET).stride() });
             }
         });

@@ -36,6 +36,16 @@ impl<'a, R: Rules> Record<'a, R> {
             .map_err(|error| error.within(Step::Element(index)))
     }
 
+    /// Reads each whole element in these bytes, with no bounds check between them.
+    #[inline(always)]
+    pub(crate) fn elements<T: DeviceData>(&self) -> impl Iterator<Item = Result<T, Error>> {
+        let (stride, first) = (const { T::TYPE.extent(R::SET).stride() }, self.span.offset);
+        self.span.bytes.chunks_exact(stride.max(1)).enumerate().map(move |(index, bytes)| {
+            let record = Self::new(Span { bytes, offset: first.wrapping_add(index * stride) });
+            record.read(0).map_err(|error| error.within(Step::Element(index)))
+        })
+    }
+
     #[inline(always)]
     pub(crate) fn bytes<const N: usize>(&self) -> [u8; N] {
         self.span.bytes.first_chunk().copied().unwrap_or([0; N])
@@ -83,11 +93,8 @@ pub(crate) fn check_records<T: DeviceData, R: Rules>(
     offset: usize,
 ) -> Result<(), Error> {
     if const { T::TYPE.extent(R::SET).is_checked } {
-        let records = Record::<R>::new(Span { bytes, offset });
-        for index in
-            0..bytes.len().checked_div(const { T::TYPE.extent(R::SET).stride() }).unwrap_or(0)
-        {
-            records.element::<T>(index)?;
+        for item in Record::<R>::new(Span { bytes, offset }).elements::<T>() {
+            item?;
         }
     }
     Ok(())

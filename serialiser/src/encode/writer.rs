@@ -111,7 +111,9 @@ impl Writer<'_> {
     /// Writes `N` to `2 * N` bytes as their first `N` and their last.
     #[inline(always)]
     fn put_ends<const N: usize>(&mut self, bytes: &[u8]) {
-        let (Some(first), Some(last)) = (bytes.first_chunk::<N>(), bytes.last_chunk::<N>()) else { return };
+        let (Some(first), Some(last)) = (bytes.first_chunk::<N>(), bytes.last_chunk::<N>()) else {
+            return;
+        };
         let Some(at) = self.claim(bytes.len().min(2 * N)) else { return };
         for (offset, chunk) in [(0, first), (bytes.len().min(2 * N) - N, last)] {
             // SAFETY: each chunk ends within the bytes claimed, and the two cover them all.

@@ -77,7 +77,12 @@ impl<T: DeviceData> DeviceData for Columns<T> {
 
     fn read_stream<R: Rules>(reader: &mut Reader<'_, R>, align: Alignment) -> Result<Self, Error> {
         let columns = ColumnsRef::<T, R>::locate(reader, align)?;
-        (0..columns.len).map(|index| columns.row(index)).collect()
+        // The count was checked against the bytes that it stands for.
+        let mut rows = Vec::with_capacity(columns.len);
+        for index in 0..columns.len {
+            rows.push(columns.row(index)?);
+        }
+        Ok(Self(rows))
     }
 
     fn read_parts<'a, R: Rules>(
@@ -150,7 +155,7 @@ impl<'a, T: DeviceData, R: Rules> ColumnsRef<'a, T, R> {
         Ok(Self { columns, len, row: PhantomData })
     }
 
-    #[inline]
+    #[inline(always)]
     fn row(&self, index: usize) -> Result<T, Error> {
         T::from_members(&mut Row {
             columns: self.columns,
