@@ -26,3 +26,19 @@ pub fn words(bytes: &[u8]) -> Vec<u32> {
     assert_eq!(bytes.len() % 4, 0);
     bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect()
 }
+
+/// Compiles and runs every Rust block of the manual.
+#[cfg(all(doctest, feature = "device"))]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident $path:literal)*) => {$(#[doc = include_str!(concat!("../../", $path))] mod $name {})*};
+    }
+    pages! {
+        embedded "docs/embedded.md"
+        existing_engines "docs/existing-engines.md"
+        format "docs/format.md"
+        runtime "docs/runtime.md"
+        shaders "docs/shaders.md"
+        types "docs/types.md"
+    }
+}

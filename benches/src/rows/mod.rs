@@ -4,8 +4,8 @@ mod accessors;
 mod encoding;
 mod launches;
 mod plain_wgpu;
-mod trace;
 mod shapes;
+mod trace;
 mod transfers;
 
 use crate::{Bench, Result};
