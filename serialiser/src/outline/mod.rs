@@ -5,11 +5,13 @@
 
 mod map;
 mod path;
+mod runs;
 
 use alloc::vec::Vec;
 
 pub use map::{Map, Piece};
 pub use path::{ArrayId, Lane, PathError, Records};
+pub use runs::Run;
 
 use crate::DeviceData;
 use crate::encode::{self, Output, Writer};

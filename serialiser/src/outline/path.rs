@@ -59,7 +59,7 @@ enum Step<'a> {
 }
 
 /// Where a path has got to.
-enum Place<'m> {
+pub(super) enum Place<'m> {
     Variable(NodeId, &'m Part),
     Record(NodeId, usize),
     /// One row of an array of columns.
@@ -108,7 +108,7 @@ impl Map {
         Ok(place)
     }
 
-    fn records(&self, layout: &Layout, place: &Place<'_>) -> Result<Records, String> {
+    pub(super) fn records(&self, layout: &Layout, place: &Place<'_>) -> Result<Records, String> {
         let array = &layout[place.node()];
         let whole = |start| {
             let stride = layout.element(array).extent.stride();
