@@ -10,6 +10,10 @@ pub mod bvh;
 #[cfg(feature = "alloc")]
 pub mod elementwise;
 #[cfg(feature = "alloc")]
+pub mod gemm;
+#[cfg(feature = "alloc")]
+pub mod selection;
+#[cfg(feature = "alloc")]
 mod signature;
 mod update;
 

@@ -5,6 +5,7 @@ use core::fmt;
 use core::hash::{Hash, Hasher};
 
 use super::{Arguments, Dims, Failure, Signature};
+use crate::selection::Condition;
 
 /// A kernel's code for the host. One call does all of a launch's items.
 pub type RustForm = dyn Fn(&mut Arguments<'_>) -> Result<(), Failure> + Send + Sync;
@@ -28,6 +29,7 @@ pub struct Variant {
     entry: Option<String>,
     group_size: Option<[u32; 3]>,
     faults: Vec<(String, String)>,
+    requirements: Vec<Condition>,
     grid: Option<Arc<GridRule>>,
     rust: Option<Arc<RustForm>>,
 }
@@ -41,6 +43,7 @@ impl Variant {
             entry: None,
             group_size: None,
             faults: Vec::new(),
+            requirements: Vec::new(),
             grid: None,
             rust: None,
         }
@@ -79,6 +82,13 @@ impl Variant {
     #[must_use]
     pub fn fault(mut self, name: impl Into<String>, message: impl Into<String>) -> Self {
         self.faults.push((name.into(), message.into()));
+        self
+    }
+
+    /// Adds a condition on a launch's sizes. Where one does not hold, the variant is never run.
+    #[must_use]
+    pub fn requires(mut self, condition: Condition) -> Self {
+        self.requirements.push(condition);
         self
     }
 
@@ -123,6 +133,11 @@ impl Variant {
     /// What [`fault`](Self::fault) was given.
     pub fn faults(&self) -> &[(String, String)] {
         &self.faults
+    }
+
+    /// What [`requires`](Self::requires) was given.
+    pub fn requirements(&self) -> &[Condition] {
+        &self.requirements
     }
 
     /// What [`grid`](Self::grid) was given.
@@ -177,7 +192,8 @@ impl Kernel {
         self.with_first(|variant| variant.rust(form))
     }
 
-    /// Adds a variant. A launch that names none runs the first that its back end can.
+    /// Adds a variant. A launch that names none gets the fastest whose output agrees with the
+    /// reference, which is the first that can run it.
     #[must_use]
     pub fn variant(mut self, variant: Variant) -> Self {
         Arc::make_mut(&mut self.0).variants.push(variant);

@@ -20,6 +20,7 @@ mod arguments;
 mod kernel;
 mod shape;
 mod slot;
+mod tuning;
 
 use alloc::format;
 use alloc::string::String;
@@ -43,6 +44,7 @@ pub struct Signature {
     items: Option<Vec<Dim>>,
     is_elementwise: bool,
     has_stray_shape: bool,
+    pub(crate) tuning: tuning::TuningHints,
 }
 
 impl Signature {
@@ -59,6 +61,7 @@ impl Signature {
             items: None,
             is_elementwise: false,
             has_stray_shape: false,
+            tuning: tuning::TuningHints::default(),
         }
     }
 

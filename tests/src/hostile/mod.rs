@@ -4,6 +4,7 @@
 
 mod container;
 mod layout;
+mod library;
 mod stream;
 
 pub use container::reseal;
@@ -25,6 +26,9 @@ pub const CONTAINER: Target =
 
 /// Any description that the builder accepts, with any stream, through the inspector and the WGSL generator.
 pub const LAYOUT: Target = Target { name: "layout", run: layout::run, seeds: layout::seeds };
+
+/// A solution library, as a container or as text, through a lookup and both writers.
+pub const LIBRARY: Target = Target { name: "library", run: library::run, seeds: library::seeds };
 
 /// Streams of known types, owned, in place and by their layouts, and stored trees.
 pub const STREAM: Target = Target { name: "stream", run: stream::run, seeds: stream::seeds };

@@ -1,6 +1,6 @@
 //! The fuzz targets, on seeded changes to their seeds.
 
-use dunnage_tests::hostile::{CONTAINER, LAYOUT, STREAM, Target, wgsl};
+use dunnage_tests::hostile::{CONTAINER, LAYOUT, LIBRARY, STREAM, Target, wgsl};
 use fastrand::Rng;
 
 fn change(bytes: &mut Vec<u8>, rng: &mut Rng) {
@@ -34,6 +34,11 @@ fn attack(target: &Target, rounds: usize) {
 #[test]
 fn changed_containers_are_read_or_refused() {
     attack(&CONTAINER, 1000);
+}
+
+#[test]
+fn changed_libraries_are_refused_or_convert_both_ways() {
+    attack(&LIBRARY, 2000);
 }
 
 #[test]

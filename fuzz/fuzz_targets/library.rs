@@ -1,0 +1,3 @@
+#![no_main]
+
+dunnage_fuzz::fuzz!(LIBRARY);
