@@ -6,6 +6,7 @@ use std::sync::Arc;
 use dunnage_kernels::Kernel;
 
 use crate::backend::{Backend, Wait, gpu};
+use crate::tuning::{Selector, Tuning};
 use crate::update::scatter_kernel;
 use crate::{
     DeviceInfo, Error, Launch, LaunchStats, MemoryStats, Options, Planner, RawBuffer, Result,
@@ -17,7 +18,7 @@ use crate::{
 /// Writes, updates and launches take effect in the order they are called. They are batched, and
 /// only reads and [`sync`](Self::sync) wait.
 #[derive(Clone)]
-pub struct Client(Arc<Shared>);
+pub struct Client(Arc<Shared>, Arc<Selector>);
 
 struct Shared {
     backend: Backend,
@@ -60,7 +61,8 @@ impl Client {
 
     pub(crate) fn on(backend: Backend) -> Self {
         let planner = Planner::for_backend(backend.info().limits, backend.info().is_gpu);
-        Self(Arc::new(Shared { backend, planner, scatter: scatter_kernel() }))
+        let selector = Selector::new(Tuning::default(), backend.info().into());
+        Self(Arc::new(Shared { backend, planner, scatter: scatter_kernel() }), Arc::new(selector))
     }
 
     /// Every adapter, with its own limits and the upload path that it would get.
@@ -84,6 +86,17 @@ impl Client {
     /// Starts a launch. Bind its slots by name, then [`run`](Launch::run) it.
     pub fn launch<'a>(&'a self, kernel: &'a Kernel) -> Launch<'a> {
         Launch::new(&self.0.planner, Some(self), kernel)
+    }
+
+    /// A client that shares this one's device and buffers, and chooses variants in another way.
+    #[must_use]
+    pub fn with_tuning(&self, tuning: Tuning) -> Self {
+        Self(self.0.clone(), Arc::new(Selector::new(tuning, self.info().into())))
+    }
+
+    /// What it knows of kernels' variants.
+    pub fn selector(&self) -> &Selector {
+        &self.1
     }
 
     /// Sends the batch to the device, and does not wait. Reads and syncs do this themselves.

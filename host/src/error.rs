@@ -140,6 +140,8 @@ pub enum LaunchProblem {
     NoGrid,
     #[error("it has no {0}")]
     NoForm(&'static str),
+    #[error("no variant is eligible: {}", .causes.join("; "))]
+    Ineligible { causes: Vec<String> },
     #[error("{0}")]
     Signature(String),
 }

@@ -27,6 +27,7 @@ mod plan;
 mod read;
 mod records;
 mod shader;
+pub mod tuning;
 mod update;
 mod upload;
 

@@ -84,7 +84,7 @@ impl Client {
         Ok(self.with_stream(buffer, wait, |stream| buffer.base().read::<R, T>(stream)).await??)
     }
 
-    async fn with_stream<T>(
+    pub(crate) async fn with_stream<T>(
         &self,
         buffer: &RawBuffer,
         wait: Wait,

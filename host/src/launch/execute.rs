@@ -1,10 +1,11 @@
 //! The one place where plans are run.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use dunnage::sink::AlignedBytes;
 use dunnage_kernels::{Arguments, RustForm, SlotBytes};
+use web_time::Instant;
 
 use super::{Bound, Launch};
 use crate::backend::{Mapped, Memory, Wait, aligned_zeros, lock};
@@ -30,12 +31,16 @@ pub struct Timing {
 
 impl Launch<'_> {
     /// Runs the kernel. A shader is queued after all earlier work and not waited for, and its
-    /// faults come from the next read or sync. A Rust form has run when this returns.
+    /// faults come from the next read or sync. A Rust form has run when this returns. It waits
+    /// if variants have to be measured.
     ///
     /// # Errors
-    /// As [`plan`](Self::plan), or if the device or the Rust form fails.
+    /// As [`choice`](Self::choice), or if the device or the Rust form fails.
     pub fn run(&mut self) -> Result<()> {
-        let plan = self.plan()?;
+        let plan = match self.is_open_to_choice() {
+            true => pollster::block_on(self.selected_plan(Wait::Blocking))?,
+            false => self.plan()?,
+        };
         let (client, scratch) = (self.client()?, self.fill_scratch(&plan)?);
         let buffers = self.buffers(&scratch)?;
         match plan.program() {
@@ -45,12 +50,13 @@ impl Launch<'_> {
         }
     }
 
-    /// As [`run`](Self::run). It waits only for the buffers of a Rust form to leave the device.
+    /// As [`run`](Self::run). It waits only for variants to be measured, and for the buffers of a
+    /// Rust form to leave the device.
     ///
     /// # Errors
     /// As [`run`](Self::run).
     pub async fn run_async(&mut self) -> Result<()> {
-        let plan = self.plan()?;
+        let plan = self.selected_plan(Wait::Yielding).await?;
         let scratch = self.fill_scratch(&plan)?;
         self.client()?.execute(&plan, &self.buffers(&scratch)?, Wait::Yielding).await
     }
@@ -61,7 +67,8 @@ impl Launch<'_> {
     /// # Errors
     /// As [`run`](Self::run) and [`Client::sync`].
     pub fn time(&mut self, repeats: u32) -> Result<Timing> {
-        pollster::block_on(self.measure(repeats, Wait::Blocking))
+        let plan = pollster::block_on(self.selected_plan(Wait::Blocking))?;
+        pollster::block_on(self.measure(&plan, repeats, Wait::Blocking))
     }
 
     /// As [`time`](Self::time), without blocking.
@@ -69,32 +76,26 @@ impl Launch<'_> {
     /// # Errors
     /// As [`time`](Self::time).
     pub async fn time_async(&mut self, repeats: u32) -> Result<Timing> {
-        self.measure(repeats, Wait::Yielding).await
+        self.measure(&self.selected_plan(Wait::Yielding).await?, repeats, Wait::Yielding).await
     }
 
-    async fn measure(&self, repeats: u32, wait: Wait) -> Result<Timing> {
-        let plan = self.plan()?;
-        let (client, scratch) = (self.client()?, self.fill_scratch(&plan)?);
+    pub(crate) async fn measure(&self, plan: &Plan, repeats: u32, wait: Wait) -> Result<Timing> {
+        let (client, scratch) = (self.client()?, self.fill_scratch(plan)?);
         let buffers = self.buffers(&scratch)?;
         let memories: Vec<_> = buffers.iter().map(|buffer| &buffer.memory).collect();
-        if let Some(elapsed) = client.backend().time(&plan, &memories, repeats, wait).await? {
+        if let Some(elapsed) = client.backend().time(plan, &memories, repeats, wait).await? {
             return Ok(Timing { elapsed, clock: Clock::Device });
-        }
-        if cfg!(all(target_family = "wasm", target_os = "unknown")) {
-            return Err(Error::Unsupported(
-                "neither this device nor this platform has a clock".into(),
-            ));
         }
         client.backend().finish(wait).await?;
         let start = Instant::now();
         for _ in 0..repeats {
-            client.execute(&plan, &buffers, wait).await?;
+            client.execute(plan, &buffers, wait).await?;
         }
         client.backend().finish(wait).await?;
         Ok(Timing { elapsed: start.elapsed(), clock: Clock::Host })
     }
 
-    fn client(&self) -> Result<&Client> {
+    pub(crate) fn client(&self) -> Result<&Client> {
         let unsupported =
             || Error::Unsupported("a planner has no device; launch on a client".into());
         self.client.ok_or_else(unsupported)

@@ -1,6 +1,7 @@
 //! The launch context: arguments bound by name, and checked as they are bound.
 
 mod execute;
+mod select;
 mod shapes;
 
 use std::fmt;
@@ -199,6 +200,17 @@ impl<'a> Launch<'a> {
         Ok(self)
     }
 
+    /// As [`dim`](Self::dim), for several sizes.
+    ///
+    /// # Errors
+    /// As that. The sizes before the one that failed stay set.
+    pub fn dims<'n>(
+        &mut self,
+        sizes: impl IntoIterator<Item = (&'n str, u32)>,
+    ) -> Result<&mut Self> {
+        sizes.into_iter().try_fold(self, |launch, (symbol, size)| launch.dim(symbol, size))
+    }
+
     /// Sets the parameter record.
     ///
     /// # Errors
@@ -254,7 +266,7 @@ impl<'a> Launch<'a> {
         self
     }
 
-    /// Chooses the variant to run.
+    /// Forces the variant to run, in place of [choosing](Self::choice) one.
     ///
     /// # Errors
     /// If the kernel has none of that name.
@@ -289,20 +301,28 @@ impl<'a> Launch<'a> {
         Launch { names: Vec::new(), bound: slots.map(keep).collect(), set_dims, params, ..*self }
     }
 
-    /// Works out what [`run`](Self::run) would do. It touches no device and changes nothing.
+    /// Works out what [`run`](Self::run) would do. It touches no device and changes nothing, so
+    /// where variants have yet to be measured it takes the first that is eligible.
     ///
     /// # Errors
     /// If a slot, a size or the parameter record is missing; if the shader does not compile or
     /// does not match its slots; or if anything is past a limit.
     pub fn plan(&self) -> Result<Plan> {
+        let mut request = self.request()?;
+        if let Some(choice) = self.known_choice(&request) {
+            request.variant = Some(choice.index);
+        }
+        self.planner.plan(request)
+    }
+
+    fn request(&self) -> Result<Request<'a>> {
         self.check_complete()?;
-        let solution = self.solve(None)?;
-        let dims = solution.complete().map_err(|problem| self.error(problem))?;
+        let dims = self.sizes()?;
         let extent = |slot| self.extent(slot, &dims);
         let slots = (0..self.bound.len()).map(extent).collect::<Result<_>>()?;
         let (kernel, variant, grid) = (self.kernel, self.variant, self.grid);
         let params = self.params.clone().unwrap_or_default();
-        self.planner.plan(Request { kernel, variant, grid, dims, params, slots })
+        Ok(Request { kernel, variant, grid, dims, params, slots })
     }
 
     fn check_complete(&self) -> Result<()> {

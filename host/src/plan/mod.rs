@@ -1,6 +1,7 @@
 //! Turns a launch into dispatches and packed arguments, with no device.
 
 mod arguments;
+mod eligibility;
 mod grid;
 mod log;
 mod planner;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 pub(crate) use arguments::{ARGUMENT_BYTES, Packing};
 use dunnage_kernels::{Dims, Kernel, Variant};
+pub(crate) use eligibility::objection;
 pub use grid::Dispatch;
 pub use log::{ArgumentLog, LogEntry};
 pub use planner::Planner;

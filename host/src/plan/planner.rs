@@ -31,7 +31,7 @@ type ProgramKey = (KernelId, usize, Vec<(usize, Special)>);
 /// ```
 pub struct Planner {
     limits: Limits,
-    runs_shaders: bool,
+    pub(super) runs_shaders: bool,
     programs: Mutex<Cache<ProgramKey, Arc<Program>>>,
 }
 
@@ -128,21 +128,6 @@ impl Planner {
         })
     }
 
-    fn choose_variant(&self, request: &Request<'_>) -> Result<usize> {
-        let variants = request.kernel.variants();
-        let mut allowed = request.variant.map_or(0..variants.len(), |index| index..index + 1);
-        let can_run = |&index: &usize| {
-            let variant = &variants[index];
-            variant.rust_form().is_some() || (self.runs_shaders && variant.wgsl_source().is_some())
-        };
-        allowed.find(can_run).ok_or_else(|| {
-            request.error(LaunchProblem::NoForm(match self.runs_shaders {
-                true => "code; give it some with `wgsl` or `rust`",
-                false => "Rust form, which the CPU back end needs",
-            }))
-        })
-    }
-
     fn program(&self, request: &Request<'_>, variant: usize) -> Result<Arc<Program>> {
         let special = request.slots.iter().enumerate().filter_map(|(slot, extent)| match extent {
             Extent { rows: Some(_), .. } => Some((slot, Special::Windowed)),
@@ -234,7 +219,7 @@ impl Rows {
 }
 
 impl Request<'_> {
-    fn error(&self, problem: LaunchProblem) -> Error {
+    pub(super) fn error(&self, problem: LaunchProblem) -> Error {
         Error::launch(self.kernel.signature(), problem)
     }
 
