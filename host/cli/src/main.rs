@@ -10,6 +10,7 @@ mod report;
 mod scene;
 mod selftest;
 mod trace;
+mod tune;
 mod wgsl;
 
 use std::fmt::Display;
@@ -39,6 +40,8 @@ enum Command {
     Trace(trace::Arguments),
     /// Build a scene once and store it, for `trace` or your own program to open
     Bake(bake::Arguments),
+    /// Find the fastest variant of the matrix product for each size, and remember it
+    Tune(tune::Arguments),
     /// List the adapters, their limits and the upload path that each gets
     Devices,
     /// Prove that this machine's device reads and writes every kind of type
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Trace(arguments) => trace::run(&arguments),
         Command::Bake(arguments) => bake::run(&arguments),
+        Command::Tune(arguments) => tune::run(&arguments),
         Command::Devices => devices::run(),
         Command::Selftest(arguments) => selftest::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
