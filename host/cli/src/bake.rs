@@ -9,10 +9,7 @@ use indicatif::HumanBytes;
 use crate::Result;
 use crate::files::Output;
 use crate::report::{Report, table};
-use crate::scene::Source;
-
-/// The largest binding that every WebGPU device offers.
-const PORTABLE_BYTES: u64 = 128 << 20;
+use crate::scene::{Needs, Source};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,7 +22,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { source, out }: &Arguments) -> Result<Report> {
     let mut file = Output::create(out, &source.mesh)?;
-    let loaded = source.load(Source::DEFAULT_SIZE, PORTABLE_BYTES, false)?;
+    let loaded = source.load(Needs::default())?;
     let bytes = container::to_vec::<Natural>(&loaded.scene)?;
     file.write(&bytes)?;
     file.finish()?;

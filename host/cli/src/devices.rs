@@ -2,11 +2,14 @@
 
 use clap::ValueEnum;
 use dunnage_host::{Client, DeviceInfo, Error};
+use glam::UVec2;
 use indicatif::HumanBytes;
 use serde_json::{Value, json};
 
 use crate::Result;
-use crate::report::{Report, table, warn};
+use crate::model::Model;
+use crate::report::{Report, busy, table, warn};
+use crate::scene::format;
 
 const INSTALL: &str = "On Debian or Ubuntu, `sudo apt-get install mesa-vulkan-drivers libvulkan1` installs a software driver";
 
@@ -47,7 +50,25 @@ pub fn kind(info: &DeviceInfo) -> &'static str {
     if info.is_gpu { "gpu" } else { "cpu" }
 }
 
-pub fn run() -> Result<Report> {
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Time both formats of tree on the default adapter, and remember the faster for `--format auto`
+    #[arg(long)]
+    measure: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Report> {
+    let mut report = list()?;
+    if arguments.measure {
+        let (client, _spinner) = (Choice::Gpu.connect()?, busy("measuring"));
+        let choice = format::measure(&client, &Model::built_in(), UVec2::new(400, 300))?;
+        report.text += &format!("\nOn {}, the format to use is {choice}\n", client.info());
+        report.json["format"] = choice.variant.as_str().into();
+    }
+    Ok(report)
+}
+
+fn list() -> Result<Report> {
     let adapters = Client::adapters()?;
     let text = match adapters.is_empty() {
         true => format!("No GPU adapter was found. {INSTALL}.\n"),

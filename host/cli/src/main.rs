@@ -43,7 +43,7 @@ enum Command {
     /// Find the fastest variant of the matrix product for each size, and remember it
     Tune(tune::Arguments),
     /// List the adapters, their limits and the upload path that each gets
-    Devices,
+    Devices(devices::Arguments),
     /// Prove that this machine's device reads and writes every kind of type
     Selftest(selftest::Arguments),
     /// Check any container, and show its layout and values
@@ -58,7 +58,7 @@ fn main() -> ExitCode {
         Command::Trace(arguments) => trace::run(&arguments),
         Command::Bake(arguments) => bake::run(&arguments),
         Command::Tune(arguments) => tune::run(&arguments),
-        Command::Devices => devices::run(),
+        Command::Devices(arguments) => devices::run(&arguments),
         Command::Selftest(arguments) => selftest::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Wgsl(arguments) => wgsl::run(&arguments),

@@ -1,7 +1,8 @@
 //! Trees as parts of a user's own value and shader.
 
 use dunnage::DeviceData;
-use dunnage_host::{Client, Kernel, Signature};
+use dunnage_host::{Client, Kernel, Options, Signature};
+use dunnage_kernels::bvh::reference::{Verdict, closest, judge};
 use dunnage_kernels::bvh::{Bounds, Bvh, Hit, Node, NodeList, Ray, Shape};
 use fastrand::Rng;
 use glam::{Vec3, Vec4, vec3};
@@ -115,6 +116,24 @@ fn a_walk_of_seventy_thousand_steps_is_right_or_an_error_and_never_a_miss() {
             Err(error) => {
                 assert!(error.to_string().contains("ended a ray's traversal early"), "{error}")
             }
+        }
+    }
+}
+
+/// Another shader compiler. Rays near the outline cross both halves of folded pairs.
+#[test]
+#[cfg(target_os = "linux")]
+fn opengl_finds_the_hits_that_brute_force_does() {
+    let options = Options { backend: Some("gl".into()), ..Options::default() };
+    let client = Client::with_options(&options).unwrap();
+    let pleats = Model::grid(6, |x, y| vec3(x as f32, y as f32, 3.0 * ((x + y) % 2) as f32));
+    let (rays, triangles) = (pleats.rays(&mut Rng::with_seed(41), 600), pleats.corners());
+    for builder in [BUILDERS[0], BUILDERS[3]] {
+        let bvh = builder.mesh(pleats.mesh()).unwrap();
+        let outcomes = launch(&client, &kernel(bvh.shape()), &client.upload(&bvh).unwrap(), &rays);
+        for (ray, outcome) in rays.iter().zip(outcomes.unwrap()) {
+            let verdict = judge(ray, &triangles, outcome.answer(), closest(ray, &triangles));
+            assert_ne!(verdict, Verdict::Mismatch, "{builder:?} {ray:?}");
         }
     }
 }

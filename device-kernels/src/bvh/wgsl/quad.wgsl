@@ -57,8 +57,9 @@ fn bvh_test_quad(slot: u32, probe: bvh_Probe, any_hit: bool, nearest: ptr<functi
     if collapsed | !(first | second) { return; }
 
     // Nearly always one half is left, so neighbouring rays share one pass whichever half is theirs.
-    var is_second = !first;
+    var half = u32(!first);
     loop {
+        let is_second = half == 1u;
         let triangle = bvh_shear(
             select(x.xyz, x.wyz, is_second),
             select(y.xyz, y.wyz, is_second),
@@ -67,11 +68,11 @@ fn bvh_test_quad(slot: u32, probe: bvh_Probe, any_hit: bool, nearest: ptr<functi
         let weights = bvh_weights(triangle, probe.level);
         let distance = dot(weights.xyz, select(z.xyz, z.wyz, is_second));
         if (weights.w != 0.0) & (probe.near <= distance) & (distance <= (*nearest).distance) {
-            *nearest = bvh_Nearest(distance, 2u * slot + u32(is_second), weights.yz, 0u);
+            *nearest = bvh_Nearest(distance, 2u * slot + half, weights.yz, 0u);
         }
-        let done = is_second | !second;
-        is_second = true;
-        continuing { break if done; }
+        half++;
+        // Not a `let` from the body: on OpenGL that would be worked out again from the new `half`.
+        continuing { break if half > u32(second); }
     }
 }
 

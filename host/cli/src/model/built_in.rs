@@ -19,7 +19,9 @@ impl Model {
             (diffuse(0.62, 0.07, 0.04), diffuse(0.03, 0.33, 0.40), diffuse(0.7, 0.58, 0.38));
         let steel = model.add_material(Material::metal(vec3(0.88, 0.9, 0.92), 0.0));
         let brass = model.add_material(Material::metal(vec3(0.95, 0.68, 0.28), 0.12));
+        let sea = model.add_material(Material::metal(vec3(0.1, 0.3, 0.42), 0.04));
 
+        model.cuboid(Affine3A::from_translation(Vec3::NEG_Y), vec3(900.0, 0.1, 900.0), sea);
         model.paving(deck);
         for (at, turn, size) in [
             (vec3(-1.9, 0.0, -1.0), 0.25, 1.5),
@@ -49,8 +51,8 @@ impl Model {
 
     fn paving(&mut self, shades: [u16; 3]) {
         let whole = Affine3A::from_translation(Vec3::NEG_Y * 0.12);
-        self.cuboid(whole, vec3(300.0, 0.1, 300.0), shades[2]);
-        for (column, row) in (-16..8).flat_map(|column| (-22..6).map(move |row: i32| (column, row)))
+        self.cuboid(whole, vec3(30.0, 0.1, 5.4), shades[2]);
+        for (column, row) in (-16..8).flat_map(|column| (-5..6).map(move |row: i32| (column, row)))
         {
             let centre = vec3(1.6 * column as f32 + 0.8 * (row & 1) as f32, -0.05, row as f32);
             let shade = shades[(column * column + row * 7 + column * row).rem_euclid(3) as usize];

@@ -74,6 +74,12 @@ impl Camera {
         [forward, right, right.cross(forward)]
     }
 
+    /// The ray through the middle of each pixel, row by row.
+    pub fn pixel_centres(&self, size: UVec2) -> impl Iterator<Item = Ray> + use<> {
+        let centre = move |pixel| UVec2::new(pixel % size.x, pixel / size.x).as_vec2() + 0.5;
+        (0..size.element_product()).map(centre).map(self.rays(size))
+    }
+
     /// The rays through a picture's points, which are counted in pixels from its top left.
     pub fn rays(&self, size: UVec2) -> impl Fn(Vec2) -> Ray + Sync + use<> {
         let (eye, [forward, right, up]) = (self.eye, self.axes());

@@ -2,6 +2,7 @@
 
 mod baked;
 mod camera;
+pub mod format;
 mod source;
 
 use dunnage::{DeviceData, f16};
@@ -9,7 +10,7 @@ use dunnage_kernels::bvh::Bvh;
 use glam::Vec3;
 
 pub use camera::Camera;
-pub use source::{Loaded, Source};
+pub use source::{Loaded, Needs, Source};
 
 #[derive(DeviceData)]
 pub struct Scene {

@@ -20,7 +20,7 @@ use crate::{Context, Result, files};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
-    /// The faster on this device
+    /// Wide, unless `dunnage devices --measure` found compact faster on this device
     Auto,
     /// Binary nodes of 24 bytes
     Compact,
@@ -64,6 +64,26 @@ pub struct Source {
     geometry: Geometry,
 }
 
+/// What a scene is wanted for.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    /// The picture that the camera is framed for.
+    pub size: UVec2,
+    /// `--geometry auto` stays within this if it can.
+    pub byte_limit: u64,
+    /// What `--format auto` means.
+    pub format: bvh::Format,
+    pub keep_triangles: bool,
+}
+
+/// For any device: 128 MiB is the largest binding that all of them offer.
+impl Default for Needs {
+    fn default() -> Self {
+        let (size, format) = (UVec2::new(800, 600), bvh::Format::default());
+        Self { size, byte_limit: 128 << 20, format, keep_triangles: false }
+    }
+}
+
 pub struct Loaded {
     pub scene: Scene,
     pub bytes: u64,
@@ -74,15 +94,12 @@ pub struct Loaded {
 }
 
 impl Source {
-    /// The size of picture that a camera is framed for when none is given.
-    pub const DEFAULT_SIZE: UVec2 = UVec2::new(800, 600);
-
     pub fn name(&self) -> String {
         self.mesh.as_ref().map_or("built-in scene".into(), |path| path.display().to_string())
     }
 
-    /// Makes the scene for a picture of `size`, within `byte_limit` if it can.
-    pub fn load(&self, size: UVec2, byte_limit: u64, keep_triangles: bool) -> Result<Loaded> {
+    pub fn load(&self, needs: Needs) -> Result<Loaded> {
+        let Needs { size, byte_limit, keep_triangles, .. } = needs;
         let (start, spinner) = (Instant::now(), busy("loading"));
         let mut model = match self.mesh.as_ref().map(|path| (path, files::read(path))) {
             None => Model::built_in(),
@@ -110,7 +127,7 @@ impl Source {
 
         spinner.set_message("building");
         bvh::weld(&model.positions, &mut model.triangles);
-        let bvh = self.build(&model, byte_limit).within(self.name())?;
+        let bvh = self.build(&model, needs).within(self.name())?;
         let build_time = start.elapsed() - load_time;
 
         let kept = if keep_triangles { 0..model.triangles.len() } else { 0..0 };
@@ -132,11 +149,11 @@ impl Source {
         Ok(geometry && self.format.chosen().is_none_or(|format| format == shape.format))
     }
 
-    fn build(&self, model: &Model, byte_limit: u64) -> Result<Bvh> {
-        let format = self.format.chosen().unwrap_or_default();
+    fn build(&self, model: &Model, needs: Needs) -> Result<Bvh> {
+        let format = self.format.chosen().unwrap_or(needs.format);
         let build = |geometry| Builder { format, geometry }.mesh(model.mesh());
         let others = byte_len(&model.materials)? + byte_len(&model.triangle_materials)? + 256;
-        let room = byte_limit.saturating_sub(others);
+        let room = needs.byte_limit.saturating_sub(others);
         // With every triangle paired, its corners and label alone take this much.
         let might_fit = 28 * model.triangles.len() as u64 <= room;
         if self.geometry == Geometry::Fast || (self.geometry == Geometry::Auto && might_fit) {

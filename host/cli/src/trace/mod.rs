@@ -11,13 +11,13 @@ use std::time::{Duration, Instant};
 
 use dunnage::rules::Natural;
 use dunnage_host::{Buffer, Client};
-use dunnage_kernels::bvh::Tracer;
+use dunnage_kernels::bvh::{Bvh, Tracer};
 use glam::{UVec2, Vec3};
 use rayon::prelude::*;
 
 use crate::files::Output;
 use crate::report::{Report, progress};
-use crate::scene::{Loaded, Scene, Source};
+use crate::scene::{Loaded, Needs, Scene, Source, format};
 use crate::{Result, devices};
 use cast::{HitRecord, RayFile};
 use check::Check;
@@ -56,7 +56,7 @@ pub struct Arguments {
 
 impl Arguments {
     fn size(&self) -> UVec2 {
-        self.size.unwrap_or(Source::DEFAULT_SIZE)
+        self.size.unwrap_or(Needs::default().size)
     }
 }
 
@@ -73,11 +73,12 @@ pub fn run(arguments: &Arguments) -> Result<Report> {
     let ray_file = arguments.rays.as_deref().map(RayFile::open).transpose()?;
 
     let client = arguments.device.connect()?;
-    let loaded = arguments.source.load(
-        arguments.size(),
-        client.info().limits.storage_binding_bytes,
-        arguments.check,
-    )?;
+    let loaded = arguments.source.load(Needs {
+        size: arguments.size(),
+        byte_limit: client.info().limits.storage_binding_bytes,
+        format: format::preferred(&client),
+        keep_triangles: arguments.check,
+    })?;
     let start = Instant::now();
     let job =
         Job { arguments, client: &client, buffer: client.upload(&loaded.scene)?, loaded: &loaded };
@@ -116,15 +117,12 @@ impl Job<'_> {
             self.arguments.check.then(|| dunnage::to_vec::<Natural>(&scene.bvh)).transpose()?;
         let mut check = match &bytes {
             Some(bytes) => {
-                let tracer =
-                    Tracer::new(dunnage::view::<Natural, dunnage_kernels::bvh::Bvh>(bytes)?)?;
+                let tracer = Tracer::new(dunnage::view::<Natural, Bvh>(bytes)?)?;
                 Some(Check::new(tracer, &self.loaded.triangles, expected))
             }
             None => None,
         };
-        let through = scene.camera.rays(size);
-        let centre = |pixel| UVec2::new(pixel % size.x, pixel / size.x).as_vec2() + 0.5;
-        let mut camera_rays = (0..size.element_product()).map(|pixel| through(centre(pixel)));
+        let mut camera_rays = scene.camera.pixel_centres(size);
 
         let (kernel, bar) = (cast::kernel(&scene.bvh), progress("tracing", expected));
         loop {

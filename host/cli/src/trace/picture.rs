@@ -19,7 +19,7 @@ pub fn parse_size(text: &str) -> std::result::Result<UVec2, String> {
 pub fn develop(samples: &[Vec3]) -> [u8; 3] {
     let mean = samples.iter().sum::<Vec3>() / samples.len() as f32;
     mean.to_array().map(|light| {
-        let shown = (1.15 * light).tanh();
+        let shown = (1.0 - (-1.25 * light).exp()).powf(1.1);
         let encoded =
             if shown < 0.003_130_8 { 12.92 * shown } else { 1.055 * shown.powf(1.0 / 2.4) - 0.055 };
         (255.0 * encoded).round() as u8

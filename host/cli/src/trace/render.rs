@@ -92,7 +92,8 @@ fn radiance(
 }
 
 fn sky(direction: Vec3) -> Vec3 {
-    vec3(0.8, 0.86, 0.95).lerp(vec3(0.22, 0.42, 0.85), direction.y.abs().sqrt())
+    let distant = if direction.y > 0.0 { vec3(0.22, 0.42, 0.95) } else { vec3(0.02, 0.04, 0.08) };
+    vec3(0.8, 0.95, 1.2).lerp(distant, (2.0 * direction.y.abs()).min(1.0).sqrt())
 }
 
 fn ambient(normal: Vec3) -> Vec3 {

@@ -52,7 +52,8 @@ fn radiance(eye: vec3f, heading: vec3f, sun: vec3f, scatter: vec3f) -> vec3f {
 }
 
 fn sky(direction: vec3f) -> vec3f {
-    return mix(vec3f(0.8, 0.86, 0.95), vec3f(0.22, 0.42, 0.85), sqrt(abs(direction.y)));
+    let distant = select(vec3f(0.02, 0.04, 0.08), vec3f(0.22, 0.42, 0.95), direction.y > 0.0);
+    return mix(vec3f(0.8, 0.95, 1.2), distant, sqrt(min(2.0 * abs(direction.y), 1.0)));
 }
 
 // It differs on every axis, so that the walls of a closed room can be told apart.

@@ -47,6 +47,7 @@ impl Sandbox {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_dunnage"));
         command.current_dir(self.0.path()).args(line.split(' ').map(|word| word.replace('+', " ")));
+        command.env("XDG_CACHE_HOME", self.path("cache"));
         command
     }
 
