@@ -34,7 +34,9 @@ fn a_file_of_rays_gives_the_hits_worked_out_on_paper() {
 #[test]
 fn the_built_in_scene_passes_its_check_and_looks_the_same_on_both_devices() {
     let sandbox = Sandbox::new();
-    let report = sandbox.json("trace --device gpu --size 16x12 --samples 4 --check --out gpu.png");
+    sandbox.json("bake -o cargo.dun");
+    let report =
+        sandbox.json("trace cargo.dun --device gpu --size 16x12 --samples 4 --check --out gpu.png");
     assert_eq!([&report["device"], &report["format"]], ["gpu", "wide"]);
     assert_eq!([&report["rays"], &report["mismatches"]], [192, 0]);
     assert!(
@@ -43,7 +45,7 @@ fn the_built_in_scene_passes_its_check_and_looks_the_same_on_both_devices() {
     );
 
     assert_eq!(
-        sandbox.json("trace --device cpu --size 16x12 --samples 4 --out cpu.png")["device"],
+        sandbox.json("trace cargo.dun --device cpu --size 16x12 --samples 4 --out cpu.png")["device"],
         "cpu"
     );
     let (gpu, cpu) = (pixels(&sandbox, "gpu.png"), pixels(&sandbox, "cpu.png"));
