@@ -35,7 +35,7 @@ impl<'a> Edits<'a> {
     }
 
     pub fn apply(&self, client: &Client, memory: &Memory) -> Result<()> {
-        let is_whole_words = |run: &Run| run.bytes.start % 4 == 0 && run.bytes.end % 4 == 0;
+        let is_whole_words = |run: &Run| (run.bytes.start | run.bytes.end).is_multiple_of(4);
         let runs = self.runs();
         if runs.iter().all(is_whole_words) || memory.is_written_in_place() {
             return self.write(&runs, memory);

@@ -4,7 +4,7 @@ use dunnage::layout::Layout;
 use dunnage::rules::Natural;
 use dunnage::wgsl::FaultSite;
 use dunnage::{Append, DeviceData};
-use dunnage_host::{Error, Kernel, Signature, Variant};
+use dunnage_host::{Client, Error, Kernel, RawBuffer, Result, Signature, Variant};
 
 use crate::clients::{assert_fails_with, gpu, gpu_paths};
 
@@ -24,20 +24,17 @@ fn swap_at() -> Kernel {
     )
 }
 
+fn swap(client: &Client, kernel: &Kernel, pair: &mut RawBuffer, index: u32) -> Result<()> {
+    client.launch(kernel).bind("pair", pair)?.params(&index)?.run()
+}
+
 #[test]
 fn an_index_out_of_range_names_the_launch_the_array_and_the_index_once() {
     for client in gpu_paths() {
         let mut pair = client.upload(&Pair { first: vec![1, 2, 3], second: vec![8, 9] }).unwrap();
         let kernel = swap_at();
         for index in [0u32, 1, 4, 7] {
-            client
-                .launch(&kernel)
-                .bind("pair", &mut pair)
-                .unwrap()
-                .params(&index)
-                .unwrap()
-                .run()
-                .unwrap();
+            swap(&client, &kernel, &mut pair, index).unwrap();
         }
         let Err(Error::Fault(fault)) = client.read::<Pair>(&pair) else { panic!("no fault") };
         assert_eq!((&fault.site, fault.index), (&FaultSite::OutOfRange("pair.first".into()), 4));
@@ -55,14 +52,7 @@ fn a_fault_is_kept_through_thousands_of_later_launches() {
     let (client, kernel) = (gpu(), swap_at());
     let mut pair = client.upload(&Pair { first: vec![1, 2], second: vec![3] }).unwrap();
     for index in [9, 9].into_iter().chain((0..4200u32).map(|step| step % 2)) {
-        client
-            .launch(&kernel)
-            .bind("pair", &mut pair)
-            .unwrap()
-            .params(&index)
-            .unwrap()
-            .run()
-            .unwrap();
+        swap(&client, &kernel, &mut pair, index).unwrap();
     }
     assert_fails_with(client.sync(), &["one of launches 1 to 2", "index 9"]);
     client.sync().unwrap();

@@ -88,7 +88,8 @@ fn submit_during_a_read(client: &Client) {
 #[test]
 fn every_call_on_a_lost_device_is_an_error() {
     type Buffer = dunnage_host::Buffer<dunnage::Array<u32>>;
-    let calls: [fn(&Client, &mut Buffer) -> Result<(), Error>; 8] = [
+    type Call = fn(&Client, &mut Buffer) -> Result<(), Error>;
+    let calls: [Call; 8] = [
         |client, _| client.sync(),
         |client, _| run(client.sync_async()),
         |client, _| client.upload(&vec![1u32]).map(drop),

@@ -8,7 +8,7 @@ use dunnage::wgsl::Space;
 
 use super::Gpu;
 use super::commands::Command;
-use super::pipeline::binding_type;
+use super::pipeline::layout_entry;
 use crate::backend::{Backend, lock, no_device};
 use crate::{Client, Error, Options, RawBuffer, Records, Result};
 
@@ -150,12 +150,7 @@ impl RawBuffer {
         visibility: wgpu::ShaderStages,
         space: Space,
     ) -> wgpu::BindGroupLayoutEntry {
-        wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility,
-            ty: binding_type(space, false),
-            count: None,
-        }
+        layout_entry(binding, visibility, space, false)
     }
 }
 
@@ -176,11 +171,6 @@ impl<S, R> Records<S, R> {
         visibility: wgpu::ShaderStages,
         space: Space,
     ) -> wgpu::BindGroupLayoutEntry {
-        wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility,
-            ty: binding_type(space, true),
-            count: None,
-        }
+        layout_entry(binding, visibility, space, true)
     }
 }

@@ -116,8 +116,11 @@ impl Gpu {
     /// An automatic layout would drop the bindings that the shader does not use.
     fn compile(&self, program: &Program, module: &wgpu::ShaderModule) -> Pipeline {
         let label = Some(program.kernel.as_str());
+        let entry = |&Binding { binding, space, resource, .. }: &Binding| {
+            layout_entry(binding, wgpu::ShaderStages::COMPUTE, space, resource.is_argument())
+        };
         let group = |bindings: &[Binding]| {
-            let entries: Vec<_> = bindings.iter().map(layout_entry).collect();
+            let entries: Vec<_> = bindings.iter().map(entry).collect();
             let descriptor = wgpu::BindGroupLayoutDescriptor { label, entries: &entries };
             Group {
                 index: bindings[0].group,
@@ -190,20 +193,17 @@ fn diagnostic(module: &wgpu::ShaderModule) -> Option<String> {
     info.messages.into_iter().next().map(|message| message.message)
 }
 
-fn layout_entry(binding: &Binding) -> wgpu::BindGroupLayoutEntry {
-    wgpu::BindGroupLayoutEntry {
-        binding: binding.binding,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty: binding_type(binding.space, binding.resource.is_argument()),
-        count: None,
-    }
-}
-
-pub(super) fn binding_type(space: Space, has_dynamic_offset: bool) -> wgpu::BindingType {
+pub(super) fn layout_entry(
+    binding: u32,
+    visibility: wgpu::ShaderStages,
+    space: Space,
+    has_dynamic_offset: bool,
+) -> wgpu::BindGroupLayoutEntry {
     let ty = match space {
         Space::Uniform => wgpu::BufferBindingType::Uniform,
         Space::Read | Space::Immediate => wgpu::BufferBindingType::Storage { read_only: true },
         Space::ReadWrite => wgpu::BufferBindingType::Storage { read_only: false },
     };
-    wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
+    let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+    wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
 }
