@@ -29,8 +29,13 @@ pub struct Row<'a> {
 
 /// Something that measures workloads.
 pub trait Bench {
+    /// What the ids of the wanted rows start with.
+    fn prefix(&self) -> &str;
+
     /// Whether any row whose id starts with `prefix` is wanted. Ask before any slow set-up.
-    fn wants(&self, prefix: &str) -> bool;
+    fn wants(&self, prefix: &str) -> bool {
+        prefix.starts_with(self.prefix()) || self.prefix().starts_with(prefix)
+    }
 
     /// Times both sides. Each is run at least once, so its results can be checked afterwards.
     fn race(&mut self, row: Row<'_>, ours: Work<'_>, peer: Work<'_>) -> Result;

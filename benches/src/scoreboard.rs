@@ -82,8 +82,8 @@ impl<W: Write> Scoreboard<W> {
 }
 
 impl<W: Write> Bench for Scoreboard<W> {
-    fn wants(&self, prefix: &str) -> bool {
-        prefix.starts_with(&self.prefix) || self.prefix.starts_with(prefix)
+    fn prefix(&self) -> &str {
+        &self.prefix
     }
 
     fn race(&mut self, row: Row<'_>, ours: Work<'_>, peer: Work<'_>) -> Result {

@@ -2,6 +2,7 @@
 
 use dunnage::layout::Layout;
 use dunnage::rules::{Natural, Storage, Uniform};
+use dunnage::sink::Slice;
 use dunnage::{ArrayLength, DeviceData, Fields, Serialiser, Vector};
 use dunnage_host::{Access, Client, Kernel, Options, Signature, Slot};
 use dunnage_kernels::elementwise;
@@ -148,10 +149,12 @@ fn a_serialisers_own_bytes_are_uploaded_with_a_type_that_describes_them() {
 }
 
 #[test]
-fn raw_bytes_come_back_under_a_layout_value() {
-    let bytes = dunnage::to_vec::<Natural>(&scene()).unwrap();
+fn a_stream_at_an_odd_address_comes_back_under_a_layout_value() {
+    let mut shifted = dunnage::to_vec::<Natural>(&[0u8; 100]).unwrap();
+    let len = dunnage::encode::<Natural>(&scene(), &mut Slice::new(&mut shifted[1..])).unwrap();
+    let bytes = &shifted[1..=len];
     for client in every_client() {
-        let buffer = client.upload_bytes(Layout::of::<Scene, Natural>(), &bytes).unwrap();
+        let buffer = client.upload_bytes(Layout::of::<Scene, Natural>(), bytes).unwrap();
         assert_eq!(client.read_bytes(&buffer).unwrap(), *bytes);
         let copy = client.duplicate(&buffer).unwrap();
         assert_eq!(client.read_bytes(&copy).unwrap(), *bytes);

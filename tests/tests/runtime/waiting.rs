@@ -53,7 +53,8 @@ fn while_one_thread_waits_for_a_read_another_still_submits() {
 
 fn submit_during_a_read(client: &Client) {
     let buffer = &client.upload(&vec![7u32]).unwrap();
-    // With its staging pooled, the next read does nothing on the device before it submits.
+    let queue = client.wgpu().unwrap().1.clone();
+    // This empties the queue and pools the staging, so the next read starts with its submission.
     client.read::<Vec<u32>>(buffer).unwrap();
     let (waiting, is_waiting) = mpsc::channel();
     let (release, released) = mpsc::channel();
@@ -62,7 +63,6 @@ fn submit_during_a_read(client: &Client) {
         released.recv_timeout(Duration::from_secs(30)).expect("the other thread was held up");
     };
     // The reader's submission runs the first callback. Its wait runs the second, which keeps it there.
-    let queue = client.wgpu().unwrap().1.clone();
     queue.clone().on_submitted_work_done(move || queue.on_submitted_work_done(hold));
     std::thread::scope(|scope| {
         let reader = scope.spawn(|| client.read::<Vec<u32>>(buffer).unwrap());
@@ -121,4 +121,16 @@ fn every_call_on_a_lost_device_is_an_error() {
             }
         }
     }
+}
+
+#[test]
+fn a_panic_in_the_callers_callback_is_not_taken_for_a_lost_device() {
+    let client = crate::clients::gpu();
+    let queue = client.wgpu().unwrap().1.clone();
+    client.sync().unwrap();
+    let fail = || panic!("the caller's own");
+    queue.clone().on_submitted_work_done(move || queue.on_submitted_work_done(fail));
+    let outcome = client.sync();
+    assert!(matches!(&outcome, Err(Error::Device(cause)) if cause.contains("the caller's own")));
+    client.sync().unwrap();
 }

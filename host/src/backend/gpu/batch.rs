@@ -123,6 +123,8 @@ impl Gpu {
         self.check_alive()?;
         let Some(program) = plan.program() else { return Ok(()) };
         let dispatches = self.prepare(program, plan, memories)?;
+        // A read in place is waited out first, so that other threads can go on recording meanwhile.
+        memories.iter().for_each(|memory| drop(lock(&memory.last_use)));
         let mut batch = lock(&self.batch);
         let Some(stamps) = stamps else {
             self.push_launch(&mut batch, program, plan, memories, dispatches)?;

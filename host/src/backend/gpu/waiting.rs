@@ -4,6 +4,7 @@
 //! itself, which spares two thread switches. An async call hands the job to one background thread,
 //! started on first use, so it works under any executor. Browsers report progress unasked.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
@@ -97,11 +98,20 @@ pub(super) fn poll_now(device: &wgpu::Device) -> Result<()> {
 
 /// False if the time ran out.
 fn poll(device: &wgpu::Device, kind: wgpu::PollType) -> Result<bool> {
-    // wgpu panics when the driver reports a lost device during a poll.
     match catch_unwind(AssertUnwindSafe(|| device.poll(kind))) {
         Ok(Ok(_)) => Ok(true),
         Ok(Err(wgpu::PollError::Timeout)) => Ok(false),
         Ok(Err(refusal)) => Err(Error::Device(refusal.to_string())),
-        Err(_) => Err(Error::DeviceLost),
+        Err(panic) => Err(explain(&*panic)),
+    }
+}
+
+/// wgpu panics when the driver reports a lost device during a poll. A poll also runs the callbacks
+/// of the device's owner, whose panics say nothing of the device.
+fn explain(panic: &dyn Any) -> Error {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    match formatted.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or_default() {
+        message if message.starts_with("Error in Device::poll") => Error::DeviceLost,
+        message => Error::Device(format!("a callback panicked: {message}")),
     }
 }
