@@ -43,8 +43,9 @@ impl<T> Memory<T> {
     /// `T` is an integer, float, bool or char, a transparent wrapper of one, or an enum with no fields and an
     /// integer `repr`. `ty` is its `TYPE`, and its `read_record` refuses every invalid pattern.
     pub const unsafe fn scalar(ty: &Type) -> Self {
+        let is_in_order = cfg!(target_endian = "little") || size_of::<T>() == 1;
         // An enum's `repr(align)` pads it, and the padding could pass for the rest of a wider tag.
-        let is_same = cfg!(target_endian = "little") && ty.align.get() == 1;
+        let is_same = is_in_order && ty.align.get() == 1;
         Self::sized(ty, [if is_same { None } else { Some("") }; 3])
     }
 
