@@ -34,6 +34,7 @@ mod manual {
         ($($name:ident $path:literal)*) => {$(#[doc = include_str!(concat!("../../", $path))] mod $name {})*};
     }
     pages! {
+        bvh "docs/bvh.md"
         embedded "docs/embedded.md"
         existing_engines "docs/existing-engines.md"
         format "docs/format.md"

@@ -1,6 +1,7 @@
 //! Generated shaders in headless Chromium, whose compiler and device share nothing with wgpu's.
 
 mod chromium;
+mod tracing;
 
 use dunnage::layout::{Alignment, Kind, Scalar};
 use dunnage::random::{Floats, Random};

@@ -19,9 +19,9 @@ impl Model {
             (diffuse(0.62, 0.07, 0.04), diffuse(0.03, 0.33, 0.40), diffuse(0.7, 0.58, 0.38));
         let steel = model.add_material(Material::metal(vec3(0.88, 0.9, 0.92), 0.0));
         let brass = model.add_material(Material::metal(vec3(0.95, 0.68, 0.28), 0.12));
-        let sea = model.add_material(Material::metal(vec3(0.1, 0.3, 0.42), 0.04));
+        let sea = model.add_material(Material::metal(vec3(0.1, 0.3, 0.42), 0.01));
 
-        model.cuboid(Affine3A::from_translation(Vec3::NEG_Y), vec3(900.0, 0.1, 900.0), sea);
+        model.cuboid(Affine3A::from_translation(Vec3::NEG_Y), vec3(150.0, 0.1, 150.0), sea);
         model.paving(deck);
         for (at, turn, size) in [
             (vec3(-1.9, 0.0, -1.0), 0.25, 1.5),
