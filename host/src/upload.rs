@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dunnage::inspect::validate;
 use dunnage::layout::{Alignment, Layout};
 use dunnage::outline::Outline;
 use dunnage::rules::{Natural, Rules};
@@ -103,15 +104,29 @@ impl Client {
                 "{name} describes {described} of the stream's {len} bytes"
             )));
         }
-        self.upload_bytes(layout, bytes).map(Buffer::new)
+        self.upload_bytes_unchecked(layout, bytes).map(Buffer::new)
     }
 
-    /// Uploads a stream that is already encoded, without its lead-in. The bytes are not checked
-    /// here: shaders and reads check what they use.
+    /// Uploads a stream that is already encoded, without its lead-in.
+    ///
+    /// # Errors
+    /// If the bytes are not a value of the layout, or as [`upload`](Self::upload).
+    pub fn upload_bytes(&self, layout: impl Into<Arc<Layout>>, stream: &[u8]) -> Result<RawBuffer> {
+        let layout = layout.into();
+        validate(&layout, stream)?;
+        self.upload_bytes_unchecked(layout, stream)
+    }
+
+    /// As [`upload_bytes`](Self::upload_bytes), for bytes that are trusted or wrong on purpose. With
+    /// false counts or offsets a shader may see the wrong part of the buffer.
     ///
     /// # Errors
     /// As [`upload`](Self::upload).
-    pub fn upload_bytes(&self, layout: impl Into<Arc<Layout>>, stream: &[u8]) -> Result<RawBuffer> {
+    pub fn upload_bytes_unchecked(
+        &self,
+        layout: impl Into<Arc<Layout>>,
+        stream: &[u8],
+    ) -> Result<RawBuffer> {
         let layout = layout.into();
         self.create(of_bytes(&layout, stream), layout.clone())
     }
@@ -134,8 +149,17 @@ impl Client {
     /// As [`write`](Self::write), for a stream that is already encoded.
     ///
     /// # Errors
-    /// As that.
+    /// If the bytes are not a value of the buffer's layout, or as that.
     pub fn write_bytes(&self, buffer: &mut RawBuffer, stream: &[u8]) -> Result<()> {
+        validate(buffer.layout(), stream)?;
+        self.write_bytes_unchecked(buffer, stream)
+    }
+
+    /// As [`write_bytes`](Self::write_bytes), for bytes that are trusted or wrong on purpose.
+    ///
+    /// # Errors
+    /// As [`write`](Self::write).
+    pub fn write_bytes_unchecked(&self, buffer: &mut RawBuffer, stream: &[u8]) -> Result<()> {
         let layout = buffer.layout().clone();
         self.overwrite(buffer, of_bytes(&layout, stream))
     }

@@ -161,7 +161,7 @@ impl Trial<'_> {
     }
 
     fn upload(&self, gpu: &Client) -> crate::Result<RawBuffer> {
-        gpu.upload_bytes(self.layout.clone(), &self.start)
+        gpu.upload_bytes_unchecked(self.layout.clone(), &self.start)
     }
 
     /// Returns the stream as the shader left it.

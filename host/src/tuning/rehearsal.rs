@@ -39,7 +39,8 @@ impl<'a> Rehearsal<'a> {
                 .client
                 .with_stream(buffer, self.wait, |bytes| spoilt(slot.layout(), bytes))
                 .await?;
-            let mut stand_in = self.client.upload_bytes(buffer.layout().clone(), &bytes)?;
+            let mut stand_in =
+                self.client.upload_bytes_unchecked(buffer.layout().clone(), &bytes)?;
             if buffer.elements().is_some() {
                 stand_in.reshape(buffer.shape())?;
             }

@@ -168,7 +168,7 @@ impl Runner {
             let is_output = signature.slots()[index].access() == Access::Output;
             let mut buffer = match zeros.transpose()? {
                 Some(zeros) if is_output => zeros,
-                _ => client.upload_bytes(
+                _ => client.upload_bytes_unchecked(
                     layout.clone(),
                     &random.clone().length("", len as usize).bytes(layout, seed(index)),
                 )?,

@@ -97,7 +97,7 @@ fn a_full_append_array_keeps_what_fitted() {
 fn a_stored_tag_that_no_variant_has_reads_as_zero() {
     let gpu = gpu();
     let mut data = gpu.upload(&(Some(5u32), 9u32)).unwrap();
-    gpu.write_bytes(&mut data, &[3, 0, 0, 0, 5, 0, 0, 0, 9, 0, 0, 0]).unwrap();
+    gpu.write_bytes_unchecked(&mut data, &[3, 0, 0, 0, 5, 0, 0, 0, 9, 0, 0, 0]).unwrap();
     let error =
         run(&gpu, &mut data, 1, "let o = data_0(); data_1_set(o.tag + o.Some._0);").unwrap_err();
     assert!(error.to_string().contains("`data.0` has no variant with the tag 3"), "{error}");

@@ -87,7 +87,9 @@ fn raw_bytes_whose_count_runs_past_their_end_are_a_fault() {
     let kernel = Kernel::new(Signature::new("peek").input::<[u32]>("data").items([1]))
         .wgsl("fn main() { _ = data(0u); }");
     let client = gpu();
-    let data = client.upload_bytes(Layout::of::<[u32], Natural>(), &1000u32.to_le_bytes()).unwrap();
+    let data = client
+        .upload_bytes_unchecked(Layout::of::<[u32], Natural>(), &1000u32.to_le_bytes())
+        .unwrap();
     client.launch(&kernel).bind("data", &data).unwrap().run().unwrap();
     assert_fails_with(client.sync(), &["ends at byte 4004"]);
 }

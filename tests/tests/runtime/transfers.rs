@@ -221,3 +221,14 @@ fn an_adapter_that_is_not_there_is_an_error_with_the_remedy() {
     assert_fails_with(Client::with_options(&options), &["no such adapter", "mesa-vulkan-drivers"]);
     assert!(Client::adapters().unwrap().iter().any(|adapter| adapter.name == gpu().info().name));
 }
+
+#[test]
+fn raw_bytes_that_are_not_a_value_never_reach_a_buffer() {
+    for client in every_client() {
+        let mut flags = client.upload(&vec![true]).unwrap();
+        assert_fails_with(client.write_bytes(&mut flags, &[1, 0, 0, 0, 2]), &["[0]", "not a bool"]);
+        assert_eq!(client.read::<Vec<bool>>(&flags).unwrap(), [true]);
+        let short = client.upload_bytes(flags.layout().clone(), &[9, 0, 0, 0]);
+        assert_fails_with(short, &["needs 9 bytes"]);
+    }
+}
