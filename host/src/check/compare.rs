@@ -16,6 +16,9 @@ pub(super) fn compare(
             "Natural rules, which put a count before each array",
             "needs Storage rules",
         );
+    } else if layout.lead_in() > 0 {
+        let rust = format!("at {} under Natural rules", layout.root().extent.align.get());
+        comparison.fault(name, rust, "at 0, which needs Storage or Uniform rules");
     } else {
         comparison.value(name, layout.root(), 0, &ShaderType::new(module, ty), 0);
     }

@@ -135,3 +135,17 @@ fn a_natural_stream_an_unknown_name_and_a_broken_shader_say_what_is_wrong() {
         check::structure("\nstruct {", "S", &layout).unwrap_err().to_string().contains("wgsl:2:8")
     );
 }
+
+#[test]
+fn a_natural_value_that_does_not_start_its_binding_is_refused() {
+    #[derive(DeviceData)]
+    #[repr(C, align(32))]
+    struct Aligned {
+        words: [u32; 8],
+    }
+    let source = "@group(0) @binding(0) var<storage> data: array<u32, 8>;";
+    check::binding(source, "data", &Layout::of::<[u32; 8], Natural>()).unwrap();
+    check::binding(source, "data", &Layout::of::<Aligned, Storage>()).unwrap();
+    let error = check::binding(source, "data", &Layout::of::<Aligned, Natural>()).unwrap_err();
+    assert!(error.to_string().contains("at 32 under Natural rules  at 0"), "{error}");
+}
