@@ -3,6 +3,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use dunnage::layout::Layout;
+use dunnage::outline::Outline;
 use dunnage::rules::{Natural, Rules};
 use dunnage::{Base, DeviceData, View, sink};
 
@@ -105,10 +106,12 @@ impl<'a> Arguments<'a> {
         let base = base_for::<T, R>(name, slot.layout())?;
         let needed = base.encoded_len::<R>(value)?;
         let bytes = self.bytes_mut(name)?;
-        let outcome = if needed == bytes.len() {
-            base.encode::<R>(value, &mut sink::Slice::new(bytes)).map(drop).map_err(Into::into)
-        } else {
+        let outcome = if needed != bytes.len() {
             Err(format!("`{name}` holds {} bytes, but the value has {needed}", bytes.len()).into())
+        } else if moves_parts(slot.layout(), bytes, &Outline::of::<R>(value)) {
+            Err(format!("a kernel cannot change the length of an array in `{name}`, or the variant of an enum that holds one").into())
+        } else {
+            base.encode::<R>(value, &mut sink::Slice::new(bytes)).map(drop).map_err(Into::into)
         };
         self.slots[index] = Some(SlotBytes::Exclusive(bytes));
         outcome
@@ -142,6 +145,13 @@ impl<'a> Arguments<'a> {
         })?;
         Ok((index, &slots[index]))
     }
+}
+
+/// The buffer's owner remembers where each part lies, and sends partial updates there.
+fn moves_parts(layout: &Layout, held: &[u8], new: &Outline) -> bool {
+    // Outlines also differ in the counts of append arrays, which move nothing.
+    Outline::of_bytes(layout, held)
+        .is_some_and(|old| old != *new && old.map(layout) != new.map(layout))
 }
 
 fn taken(name: &str) -> Failure {

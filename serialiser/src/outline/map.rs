@@ -14,7 +14,7 @@ pub struct Piece {
     pub word: Option<u32>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Part {
     /// A fixed-size value at this offset.
     Record(usize),
@@ -27,7 +27,7 @@ pub(super) enum Part {
 }
 
 /// Every offset in the stream of one value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Map {
     pub(super) root: Part,
     pieces: Vec<Piece>,

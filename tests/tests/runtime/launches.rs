@@ -1,6 +1,6 @@
 //! The launch context, on a kernel with slots of shapes [3, 4], [6, 7, 8] and [10, 16].
 
-use dunnage::{Array, DeviceData};
+use dunnage::{Append, Array, DeviceData};
 use dunnage_host::{Buffer, Client, Clock, Error, Kernel, LaunchProblem, Signature, Variant};
 use dunnage_kernels::elementwise;
 
@@ -231,6 +231,24 @@ fn a_rust_form_that_fails_or_is_missing_is_an_error() {
         &["8 bytes", "12"],
     );
     assert_fails_with(run(kernel.rust(|a| a.read::<Vec<f32>>("data").map(drop))), &["holds [u32]"]);
+}
+
+#[test]
+fn a_rust_form_may_append_but_not_trade_one_arrays_length_for_anothers() {
+    type Lists = (Vec<u32>, Vec<u32>, Append<u32>);
+    let lists = |first: &[u32], second: &[u32], items: &[u32]| -> Lists {
+        (first.into(), second.into(), Append { items: items.into(), capacity: 2 })
+    };
+    let client = Client::cpu();
+    let mut data = client.upload(&lists(&[1, 2], &[3], &[])).unwrap();
+    let mut write = |value: Lists| {
+        let kernel = Kernel::new(Signature::new("k").in_out::<Lists>("data"))
+            .rust(move |arguments| arguments.write("data", &value));
+        client.launch(&kernel).bind("data", &mut data)?.run()
+    };
+    write(lists(&[4, 5], &[6], &[7])).unwrap();
+    assert_fails_with(write(lists(&[1], &[2, 3], &[])), &["length of an array in `data`"]);
+    assert_eq!(client.read::<Lists>(&data).unwrap(), lists(&[4, 5], &[6], &[7]));
 }
 
 #[test]
