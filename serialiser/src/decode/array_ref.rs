@@ -177,6 +177,10 @@ impl<'a, T: DeviceData, R: Rules> ArrayRef<'a, T, R> {
         encode::array_count::<To, O>(self.len, output);
         if const { !T::TYPE.is_fixed() } {
             // Only `Natural` has such arrays, and their elements' bytes do not depend on their place.
+            let row = |index| {
+                self.rows.read(index, Self::ALIGN, |row| Ok(core::mem::take(&mut row.rest)))
+            };
+            output.copies_rows::<T>((0..self.len).flat_map(row));
             output.write(self.rows.ends.bytes.len(), |table| table.put(self.rows.ends.bytes));
             output.align(align.max(Self::ALIGN));
             return output.write(self.rows.data.bytes.len(), |data| data.put(self.rows.data.bytes));

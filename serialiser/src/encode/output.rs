@@ -3,7 +3,7 @@
 use super::Writer;
 use crate::error::Step;
 use crate::layout::Alignment;
-use crate::{Error, ErrorKind};
+use crate::{DeviceData, Error, ErrorKind};
 
 /// Where the parts of a stream go, one after another.
 pub trait Output: Sized {
@@ -23,6 +23,10 @@ pub trait Output: Sized {
     /// Hears of each count or tag that decides where later parts lie.
     #[inline(always)]
     fn choose(&mut self, _choice: u64) {}
+
+    /// Hears of variable-size elements that are copied as bytes, whose own choices go unheard.
+    #[inline(always)]
+    fn copies_rows<'a, T: DeviceData>(&mut self, _rows: impl Iterator<Item = &'a [u8]>) {}
 
     /// Runs `body` for a part of the value.
     #[inline(always)]

@@ -16,7 +16,7 @@ pub use runs::Run;
 use crate::DeviceData;
 use crate::encode::{self, Output, Writer};
 use crate::layout::{Alignment, Kind, Layout};
-use crate::rules::Rules;
+use crate::rules::{Natural, Rules};
 
 /// The array counts of one value, and the tags of its enums that hold arrays.
 ///
@@ -102,5 +102,14 @@ impl Output for Recorder {
     #[inline]
     fn choose(&mut self, choice: u64) {
         self.0.choices.push(choice);
+    }
+
+    fn copies_rows<'a, T: DeviceData>(&mut self, rows: impl Iterator<Item = &'a [u8]>) {
+        // A row starts at its largest alignment, as a stream with that base does.
+        let layout =
+            Layout::of::<T, Natural>().with_base_alignment(T::TYPE.extent(Natural::SET).align);
+        for row in rows.filter_map(|row| Outline::of_bytes(&layout, row)) {
+            self.0.choices.extend(row.choices);
+        }
     }
 }

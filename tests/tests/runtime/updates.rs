@@ -243,3 +243,17 @@ fn an_update_stages_only_what_changed() {
         assert_eq!(client.read::<Vec<u32>>(&buffer).unwrap()[999..1002], [0, 7, 7]);
     }
 }
+
+#[test]
+fn jagged_arrays_uploaded_from_a_view_are_updated_like_owned_ones() {
+    let mut model = (world(&mut fastrand::Rng::with_seed(3)).meshes, vec![7u32]);
+    let bytes = dunnage::to_vec::<Natural>(&model.0).unwrap();
+    let meshes = dunnage::view::<Natural, Vec<Mesh>>(&bytes).unwrap();
+    let client = Client::cpu();
+    let mut buffer = client.upload(&(meshes, &model.1[..])).unwrap();
+    client.update(&mut buffer, |update| update.set("1[0]", &9u32)).unwrap();
+    client.extend(&mut buffer, "0[1].indices", &[5u16]).unwrap();
+    model.1[0] = 9;
+    model.0[1].indices.push(5);
+    assert_holds(&client, &buffer, &model);
+}
