@@ -104,6 +104,8 @@ pub struct Limits {
     pub storage_binding_bytes: u64,
     /// The largest uniform binding.
     pub uniform_binding_bytes: u64,
+    /// Bind groups in one shader, counted up to the highest `@group`.
+    pub bind_groups: u32,
     /// Storage bindings in one shader.
     pub storage_bindings: u32,
     /// Uniform bindings in one shader.

@@ -132,6 +132,8 @@ impl Program {
             )
         };
         let bindings = self.shader.bindings();
+        let groups = bindings.last().map_or(0, |last| u64::from(last.group) + 1);
+        check(groups, limits.bind_groups, "bind groups", "use lower @group numbers")?;
         let uniforms =
             bindings.iter().filter(|binding| binding.space == Space::Uniform).count() as u64;
         let merge = "put several arrays in one derived value";

@@ -179,3 +179,22 @@ fn a_feature_that_the_device_lacks_is_an_error_from_the_launch() {
     assert_fails_with(client.launch(&kernel).items(1).run(), &["\"halves\"", "f16"]);
     client.sync().unwrap();
 }
+
+/// Runs one item of `source`, whose own `var` is two words called `data`.
+fn run_on_two_words(client: &Client, source: &str) -> Result<()> {
+    let slot = Slot::new::<[u32], Storage>("data", Access::InOut);
+    let kernel = Kernel::new(Signature::new("mine").slot(slot))
+        .wgsl(format!("{source} fn main() {{ data[0] = 1u; }}"));
+    let mut data = client.reserve_as::<Storage, u32>(2)?;
+    client.launch(&kernel).bind("data", &mut data)?.items(1).run()
+}
+
+#[test]
+fn a_group_number_past_the_limit_is_an_error() {
+    let client = gpu();
+    let at =
+        |group| format!("@group({group}) @binding(0) var<storage, read_write> data: array<u32>;");
+    run_on_two_words(&client, &at(3)).unwrap();
+    assert_fails_with(run_on_two_words(&client, &at(9)), &["bind groups", "10", "limit of 4"]);
+    client.sync().unwrap();
+}

@@ -126,6 +126,7 @@ impl From<&wgpu::Limits> for Limits {
             storage_binding_bytes: limits.max_storage_buffer_binding_size,
             uniform_binding_bytes: limits.max_uniform_buffer_binding_size,
             storage_bindings: limits.max_storage_buffers_per_shader_stage,
+            bind_groups: limits.max_bind_groups,
             uniform_bindings: limits.max_uniform_buffers_per_shader_stage,
             storage_offset_alignment: limits.min_storage_buffer_offset_alignment,
             uniform_offset_alignment: limits.min_uniform_buffer_offset_alignment,

@@ -129,8 +129,7 @@ impl Gpu {
             }
         };
         let groups: Vec<Group> = program.shader.groups().map(group).collect();
-        // An index that is past every device's limit still has to fail, and cheaply.
-        let count = groups.last().map_or(0, |last| last.index.min(64) + 1);
+        let count = groups.last().map_or(0, |last| last.index + 1);
         let layout_of = |index| groups.iter().find(|group| group.index == index).map(|g| &g.layout);
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
