@@ -121,6 +121,8 @@ pub enum LaunchProblem {
     Type { name: String, expected: String, given: String },
     #[error("{name:?} takes shape {expected}, but was given {given:?}")]
     Shape { name: String, expected: String, given: Vec<u32> },
+    #[error("the shader declares {name:?} with {needed} bytes, but its buffer has {given}")]
+    TooSmall { name: String, needed: u64, given: u64 },
     #[error("the kernel writes {name:?}, so bind it as `&mut buffer`")]
     Access { name: String },
     #[error(

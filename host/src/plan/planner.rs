@@ -174,7 +174,13 @@ impl Planner {
             };
             let name = signature.slots()[slot].name();
             let what = || format!("bytes bound to {name:?} of kernel {:?}", signature.name());
-            Error::check_limit(request.slots[slot].bytes, limit, what, remedy)?;
+            let (given, needed) = (request.slots[slot].bytes, binding.least_bytes.into());
+            Error::check_limit(given, limit, what, remedy)?;
+            // wgpu would find this only at submission, and refuse the whole batch.
+            if given < needed {
+                let name = name.into();
+                return Err(request.error(LaunchProblem::TooSmall { name, needed, given }));
+            }
         }
         Ok(())
     }

@@ -73,7 +73,7 @@ pub(super) fn assemble<'a>(
     let first = if own.is_empty() { 0 } else { AFTER_OWN_BINDINGS };
     let mut place = |resource, space| {
         let binding = first + bindings.len() as u32;
-        bindings.push(Binding { group: 0, binding, resource, space });
+        bindings.push(Binding { group: 0, binding, resource, space, least_bytes: 0 });
         binding
     };
     let header = launch_header(signature, place(Resource::Header, Space::Uniform));

@@ -39,6 +39,8 @@ pub(crate) struct Binding {
     pub binding: u32,
     pub resource: Resource,
     pub space: Space,
+    /// The size of the type that the source declares for it, or 0 if it is generated.
+    pub least_bytes: u32,
 }
 
 /// Why a slot needs other accessors than usual.

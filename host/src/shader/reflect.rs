@@ -62,13 +62,13 @@ pub(super) fn reflect(
                 .iter()
                 .any(|ours| (ours.group, ours.binding) == (place.group, place.binding))
         };
+        let size = || module.types[variable.ty].inner.size(module.to_ctx());
         if let Some(input) = assembly.declared.iter().find(|input| input.name == name) {
             crate::check::binding_in(&module, name, input.layout)
                 .map_err(|error| format!("binding `{name}`: {error}"))?;
-            assembly.bindings.push(own_binding(variable, input)?);
+            assembly.bindings.push(own_binding(variable, input, size())?);
         } else if is_used && variable.space == AddressSpace::WorkGroup {
-            memory_bytes += u64::from(module.types[variable.ty].inner.size(module.to_ctx()))
-                .next_multiple_of(16);
+            memory_bytes += u64::from(size()).next_multiple_of(16);
         } else if is_used && variable.binding.as_ref().is_some_and(|place| !is_ours(place)) {
             let known: Vec<_> = signature.slots().iter().map(|slot| slot.name()).collect();
             return Err(format!(
@@ -79,7 +79,11 @@ pub(super) fn reflect(
     Ok(Workgroup { size: entry.workgroup_size, memory_bytes })
 }
 
-fn own_binding(variable: &GlobalVariable, input: &Input<'_>) -> Result<Binding, String> {
+fn own_binding(
+    variable: &GlobalVariable,
+    input: &Input<'_>,
+    least_bytes: u32,
+) -> Result<Binding, String> {
     let name = input.name;
     let space = match variable.space {
         AddressSpace::Uniform => Space::Uniform,
@@ -89,5 +93,11 @@ fn own_binding(variable: &GlobalVariable, input: &Input<'_>) -> Result<Binding, 
     };
     let place =
         variable.binding.as_ref().ok_or_else(|| format!("`{name}` has no @group and @binding"))?;
-    Ok(Binding { group: place.group, binding: place.binding, resource: input.resource, space })
+    Ok(Binding {
+        group: place.group,
+        binding: place.binding,
+        resource: input.resource,
+        space,
+        least_bytes,
+    })
 }

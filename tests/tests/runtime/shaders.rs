@@ -2,7 +2,7 @@
 
 use dunnage::rules::{Storage, Uniform};
 use dunnage::{Atomic, DeviceData, Vector};
-use dunnage_host::{Access, Grid, Kernel, Limits, Planner, Result, Signature, Slot};
+use dunnage_host::{Access, Client, Grid, Kernel, Limits, Planner, Result, Signature, Slot};
 
 use crate::clients::{assert_fails_with, every_client, gpu};
 
@@ -197,4 +197,15 @@ fn a_group_number_past_the_limit_is_an_error() {
     run_on_two_words(&client, &at(3)).unwrap();
     assert_fails_with(run_on_two_words(&client, &at(9)), &["bind groups", "10", "limit of 4"]);
     client.sync().unwrap();
+}
+
+#[test]
+fn a_buffer_smaller_than_the_shaders_own_type_is_refused_and_the_batch_survives() {
+    let client = gpu();
+    let queued = client.duplicate(&client.upload(&7u32).unwrap()).unwrap();
+    let of =
+        |len| format!("@group(0) @binding(0) var<storage, read_write> data: array<u32, {len}>;");
+    run_on_two_words(&client, &of(2)).unwrap();
+    assert_fails_with(run_on_two_words(&client, &of(3)), &["\"data\" with 12 bytes", "has 8"]);
+    assert_eq!(client.read_bytes(&queued).unwrap(), 7u32.to_le_bytes());
 }
