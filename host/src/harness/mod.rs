@@ -173,7 +173,7 @@ impl Trial<'_> {
             Words::U32 | Words::Atomic => Layout::of::<[u32], Storage>(),
         });
         let signature = Signature::new("round_trip")
-            .slot(Slot::of_layout("data_words", Access::InOut, words.clone()))
+            .slot(Slot::of_layout(&self.variable, Access::InOut, words.clone()))
             .slot(Slot::new::<[u32], Storage>("tasks", Access::Input))
             .slot(Slot::new::<[u32], Storage>("flat", Access::InOut));
         let kernel = Kernel::new(signature).wgsl(&*self.wgsl);
@@ -181,7 +181,7 @@ impl Trial<'_> {
         let (tasks, mut flat) =
             (gpu.upload_as::<Storage, _>(&self.tasks)?, gpu.upload_as::<Storage, _>(&self.flat)?);
         let mut launch = gpu.launch(&kernel);
-        launch.bind("data_words", &mut data)?.bind("tasks", &tasks)?.bind("flat", &mut flat)?;
+        launch.bind(&self.variable, &mut data)?.bind("tasks", &tasks)?.bind("flat", &mut flat)?;
         launch.items(self.invocations).run_async().await?;
         drop(launch);
         let data = gpu.read_bytes_async(&data).await?;

@@ -37,6 +37,7 @@ pub struct Trial<'a> {
     /// How many invocations it needs.
     pub invocations: u32,
     pub(super) layout: &'a Arc<Layout>,
+    pub(super) variable: String,
     pub(super) words: Words,
     /// The stream before the shader runs.
     pub(super) start: Vec<u8>,
@@ -120,6 +121,7 @@ impl<'a> Trial<'a> {
             flat: tasks.flat.iter().map(|word| word.bits ^ invert).chain([0]).collect(),
             invocations: count.max(1),
             layout,
+            variable: generated.variables[0].clone(),
             words: generated.words[0].unwrap_or(Words::U32),
             start,
             stream,

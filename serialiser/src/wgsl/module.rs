@@ -14,7 +14,7 @@ use super::sites::{Budget, Route, Site, Sites};
 use super::tokens::called_names;
 use super::types::Types;
 use super::{Binding, FaultSite, Operation, Space, Words, plain, push_line};
-use crate::layout::{Alignment, Kind, Layout};
+use crate::layout::{Alignment, Kind, Layout, Node};
 use crate::rules::RuleSet;
 
 /// The most text that one module may take to make.
@@ -38,6 +38,8 @@ pub struct Generated {
     pub needs_f16: bool,
     /// For each binding, the function to call once an invocation before any accessor, if it has one.
     pub open_functions: Vec<Option<String>>,
+    /// For each binding, the name of its `var`.
+    pub variables: Vec<String>,
     /// For each binding, its word type, if it has accessors.
     pub words: Vec<Option<Words>>,
     /// For each binding, the WGSL type of each node of its layout.
@@ -107,7 +109,7 @@ impl<'a> Module<'a> {
     /// If two bindings share a name or a number, a layout does not suit its address space, or the text
     /// would be too large.
     pub fn generate(&self) -> Result<Generated, Error> {
-        let mut generator = Generator::new(self.source);
+        let mut generator = Generator::new(&self.bindings, self.source);
         let in_source = self
             .source
             .unwrap_or_default()
@@ -130,7 +132,7 @@ impl<'a> Module<'a> {
 
 /// Only the `struct` declarations and enum constants of a layout, with no binding.
 pub fn declarations(layout: &Layout) -> String {
-    let mut generator = Generator::new(None);
+    let mut generator = Generator::new(&[], None);
     generator.types(layout, true);
     generator.output.declarations = generator.library.print(generator.roots, "");
     generator.output.to_string()
@@ -167,7 +169,20 @@ fn is_natural_records(layout: &Layout) -> bool {
     !layout.rules().is_wgsl() && root.kind == Kind::Array && layout.element(root).extent.is_fixed
 }
 
+/// Whether `path`, such as `_meshes_indices`, leads to a part of `node`.
+fn is_path(layout: &Layout, node: &Node, path: &str) -> bool {
+    path.is_empty()
+        || node.members.iter().any(|member| {
+            let rest = match node.kind.has_named_members() {
+                true => path.strip_prefix('_').and_then(|path| path.strip_prefix(&*member.name)),
+                false => Some(path),
+            };
+            rest.is_some_and(|rest| is_path(layout, &layout[member.node], rest))
+        })
+}
+
 struct Generator<'a> {
+    bindings: &'a [Binding<'a>],
     source: Option<&'a str>,
     called: Option<BTreeSet<&'a str>>,
     library: Library,
@@ -178,11 +193,12 @@ struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    fn new(source: Option<&'a str>) -> Self {
+    fn new(bindings: &'a [Binding<'a>], source: Option<&'a str>) -> Self {
         let output = Generated {
             declarations: String::new(),
             needs_f16: false,
             open_functions: Vec::new(),
+            variables: Vec::new(),
             words: Vec::new(),
             type_names: Vec::new(),
             accessors: Vec::new(),
@@ -190,6 +206,7 @@ impl<'a> Generator<'a> {
         };
         let library = Library::new(source.unwrap_or_default());
         Self {
+            bindings,
             source,
             called: source.map(called_names),
             library,
@@ -224,8 +241,18 @@ impl<'a> Generator<'a> {
             (self.library.names.claim(binding.name), &types.of(binding.layout.root_id()).name);
         self.roots.push(self.library.add(format!("{} {name}: {root};\n", binding.declaration())));
         self.output.open_functions.push(None);
+        self.output.variables.push(name);
         self.output.words.push(None);
         Ok(())
+    }
+
+    /// Gives way to the accessors of a field or a binding, such as a graph's `offsets`.
+    fn internal_name(&mut self, wanted: &str) -> String {
+        let is_a_path = self.bindings.iter().any(|Binding { name, layout, .. }| {
+            wanted.strip_prefix(name).is_some_and(|path| is_path(layout, layout.root(), path))
+        });
+        let prefix = if is_a_path { "dunnage_" } else { "" };
+        self.library.names.claim(&format!("{prefix}{wanted}"))
     }
 
     fn accessors(
@@ -235,9 +262,11 @@ impl<'a> Generator<'a> {
         types: &Types,
     ) -> Result<(), Error> {
         let (layout, name) = (binding.layout, binding.name);
-        let [array, load_word, load_bits, store_bits, open, holder, offsets] =
-            ["words", "load_word", "load_bits", "store_bits", "open", "offsets", "Offsets"]
-                .map(|suffix| self.library.names.claim(&format!("{name}_{suffix}")));
+        let open = self.library.names.claim(&format!("{name}_open"));
+        let [array, load_word, load_bits, store_bits, holder, offsets] =
+            ["words", "load_word", "load_bits", "store_bits", "offsets", "Offsets"]
+                .map(|suffix| self.internal_name(&format!("{name}_{suffix}")));
+        self.output.variables.push(array.clone());
 
         let route = Route {
             name: name.into(),

@@ -209,3 +209,27 @@ fn a_buffer_smaller_than_the_shaders_own_type_is_refused_and_the_batch_survives(
     assert_fails_with(run_on_two_words(&client, &of(3)), &["\"data\" with 12 bytes", "has 8"]);
     assert_eq!(client.read_bytes(&queued).unwrap(), 7u32.to_le_bytes());
 }
+
+#[test]
+fn fields_and_slots_keep_names_that_generated_code_would_like() {
+    #[derive(DeviceData)]
+    struct Graph {
+        offsets: Vec<u32>,
+        words: Vec<u32>,
+    }
+    let signature = Signature::new("k")
+        .input::<Graph>("graph")
+        .input::<[u32]>("row")
+        .output::<[u32]>("row_offsets");
+    let kernel = Kernel::new(signature)
+        .wgsl("fn main(i: u32) { row_offsets_set(i, graph_offsets(i) + graph_words(i) + row(i) + row_offsets(i)); }");
+    let client = gpu();
+    let value = Graph { offsets: vec![1], words: vec![20] };
+    let graph = client.upload(&value).unwrap();
+    let [row, mut sum] = [300u32, 4000].map(|word| client.upload(&vec![word]).unwrap());
+    let mut launch = client.launch(&kernel);
+    launch.bind("graph", &graph).unwrap().bind("row", &row).unwrap();
+    launch.bind("row_offsets", &mut sum).unwrap().run().unwrap();
+    assert_eq!(client.read::<Vec<u32>>(&sum).unwrap(), [4321]);
+    dunnage_host::round_trip(&client, &value).unwrap();
+}
