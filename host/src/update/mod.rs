@@ -108,6 +108,16 @@ impl<'a, R: Rules> Update<'a, R> {
         }
     }
 
+    /// Empties an [`Append`](dunnage::Append), and keeps its capacity.
+    ///
+    /// # Errors
+    /// If the path names anything else.
+    pub fn clear(&mut self, path: &str) -> Result<()> {
+        let at = self.layout.lead_in() + self.map.append_count(self.layout, path)?;
+        self.edits.zeros(at..at + 4);
+        Ok(())
+    }
+
     /// Encodes records on the host, and deals their bytes out among the lanes.
     fn copy<T: DeviceData<Size = Fixed>>(
         &mut self,

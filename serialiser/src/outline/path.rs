@@ -96,6 +96,23 @@ impl Map {
         found.map_err(|cause| PathError { path: path.into(), cause })
     }
 
+    /// Where the count of the `Append` at `path` is in the stream.
+    ///
+    /// # Errors
+    /// If the path names nothing, or anything else.
+    pub fn append_count(&self, layout: &Layout, path: &str) -> Result<usize, PathError> {
+        let found = self.follow(layout, path).and_then(|place| match place {
+            // The count and the capacity come just before the records.
+            Place::Variable(node, &Part::Records { piece, .. })
+                if layout[node].kind == Kind::Append =>
+            {
+                Ok(self.pieces()[piece - 2].bytes.start)
+            }
+            _ => Err(format!("{} is not an `Append`", layout[place.node()].name)),
+        });
+        found.map_err(|cause| PathError { path: path.into(), cause })
+    }
+
     fn follow(&self, layout: &Layout, path: &str) -> Result<Place<'_>, String> {
         let mut place = Place::of(layout.root_id(), &self.root);
         let mut rest = path;

@@ -2,7 +2,7 @@
 
 use dunnage::rules::{Natural, Rules, Storage};
 use dunnage::{Append, ArrayLength, Columns, DeviceData, Serialiser, Vector, f16};
-use dunnage_host::{Buffer, Client, UploadPath};
+use dunnage_host::{Buffer, Client, Kernel, Signature, UploadPath};
 
 use crate::clients::{assert_fails_with, every_client, gpu_paths};
 
@@ -188,6 +188,8 @@ fn a_bad_path_is_an_error_and_nothing_is_changed() {
     let past_the_end =
         client.update(&mut buffer, |update| update.set_range("extra.Some.0", 1, &[1u8]));
     assert_fails_with(past_the_end, &["1..2", "length 1"]);
+    let cleared = client.update(&mut buffer, |update| update.clear("points"));
+    assert_fails_with(cleared, &["not an `Append`"]);
     assert_fails_with(client.extend(&mut buffer, "log", &[1u32]), &["fixed"]);
     assert_fails_with(client.extend(&mut buffer, "points", &[1u32]), &["holds Point"]);
     assert_holds(&client, &buffer, &model);
@@ -256,4 +258,73 @@ fn jagged_arrays_uploaded_from_a_view_are_updated_like_owned_ones() {
     model.1[0] = 9;
     model.0[1].indices.push(5);
     assert_holds(&client, &buffer, &model);
+}
+
+#[test]
+fn a_simulation_with_enums_and_growing_neighbour_lists_follows_its_model_for_1000_frames() {
+    #[derive(DeviceData, Clone, Copy, Debug, PartialEq)]
+    enum Cell {
+        Idle,
+        Hot { level: u8 },
+    }
+    #[derive(DeviceData, Debug, PartialEq)]
+    struct Grid {
+        cells: Vec<Cell>,
+        neighbours: Vec<Vec<u16>>,
+        heat: Vec<u16>,
+        first_heat: Append<u16>,
+    }
+    let kernel = Kernel::new(Signature::new("warm").in_out::<Grid>("grid")).wgsl(
+        "fn main(i: u32) {
+            for (var n = 0u; n < grid_neighbours_row_len(i); n++) {
+                let cell = grid_cells(grid_neighbours(i, n));
+                if cell.tag == Cell_Hot { grid_heat_set(i, grid_heat(i) + cell.Hot.level); }
+            }
+            if i == 0u { grid_first_heat_push(grid_heat(0)); }
+        }",
+    );
+    const CELLS: u16 = 37;
+    for client in gpu_paths() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut model = Grid {
+            cells: vec![Cell::Idle; CELLS.into()],
+            neighbours: vec![Vec::new(); CELLS.into()],
+            heat: vec![0; CELLS.into()],
+            first_heat: Append::with_capacity(1),
+        };
+        let mut grid = client.upload(&model).unwrap();
+        for frame in 1..=1000 {
+            let at = usize::from(random.u16(..CELLS));
+            model.cells[at] =
+                if random.bool() { Cell::Hot { level: random.u8(..) } } else { Cell::Idle };
+            let changed = client.update(&mut grid, |update| {
+                update.clear("first_heat")?;
+                update.set(&format!("cells[{at}]"), &model.cells[at])
+            });
+            changed.unwrap();
+            if frame % 8 == 0 {
+                let neighbour = random.u16(..CELLS);
+                model.neighbours[at].push(neighbour);
+                client.extend(&mut grid, &format!("neighbours[{at}]"), &[neighbour]).unwrap();
+            }
+            client
+                .launch(&kernel)
+                .bind("grid", &mut grid)
+                .unwrap()
+                .items(CELLS.into())
+                .run()
+                .unwrap();
+            for (heat, neighbours) in model.heat.iter_mut().zip(&model.neighbours) {
+                for &neighbour in neighbours {
+                    if let Cell::Hot { level } = model.cells[usize::from(neighbour)] {
+                        *heat = heat.wrapping_add(level.into());
+                    }
+                }
+            }
+            model.first_heat.items = vec![model.heat[0]];
+            if frame % 250 == 0 {
+                assert_eq!(client.read::<Grid>(&grid).unwrap(), model);
+            }
+        }
+    }
 }
