@@ -147,7 +147,9 @@ impl<'a> Launch<'a> {
         }
         let (wanted, given) = (slot.layout(), buffer.layout());
         if wanted.fingerprint() != given.fingerprint() || wanted.lead_in() != given.lead_in() {
-            let (expected, given) = (describe(wanted), describe(given));
+            let difference = given.difference(wanted).map(|difference| format!(": {difference}"));
+            let (expected, given) =
+                (describe(wanted), describe(given) + &difference.unwrap_or_default());
             return Err(self.error(LaunchProblem::Type { name: owned(), expected, given }));
         }
         if slot.access().writes() && !argument.is_exclusive {

@@ -124,7 +124,7 @@ pub(super) fn assemble<'a>(
     })
 }
 
-fn inputs(signature: &Signature) -> impl Iterator<Item = Input<'_>> {
+pub(super) fn inputs(signature: &Signature) -> impl Iterator<Item = Input<'_>> {
     let slots = signature.slots().iter().enumerate().map(|(index, slot)| Input {
         name: slot.name(),
         layout: slot.layout(),

@@ -4,6 +4,7 @@ mod assemble;
 mod entry;
 mod items;
 mod reflect;
+mod suggest;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::RangeInclusive;

@@ -5,8 +5,8 @@ use dunnage_kernels::Signature;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, GlobalVariable, StorageAccess};
 
-use super::assemble::{Assembly, Input};
-use super::{Binding, ENTRY_POINT};
+use super::assemble::{Assembly, Input, inputs};
+use super::{Binding, ENTRY_POINT, suggest};
 
 pub(super) struct Workgroup {
     pub size: [u32; 3],
@@ -23,8 +23,15 @@ pub(super) fn parse(
     text: &str,
     shown: &str,
 ) -> Result<naga::Module, String> {
-    naga::front::wgsl::parse_str(text)
-        .map_err(|error| tidy(&error.emit_to_string_with_path(shown, &file_name(signature))))
+    naga::front::wgsl::parse_str(text).map_err(|error| {
+        let diagnostic = tidy(&error.emit_to_string_with_path(shown, &file_name(signature)));
+        let unknown = error.labels().find(|(_, label)| *label == "unknown identifier");
+        let unknown = unknown.and_then(|(span, _)| text.get(span.to_range()?));
+        match unknown.and_then(|unknown| suggest::accessors(inputs(signature), unknown)) {
+            Some(note) => format!("{diagnostic}\n  = {note}"),
+            None => diagnostic,
+        }
+    })
 }
 
 /// A diagnostic quotes the source, whose control characters must not reach a terminal.

@@ -74,7 +74,10 @@ fn binding_checks_type_shape_access_and_aliasing() {
         let integers = client.reserve::<u32>(12).unwrap().with_shape([3, 4]).unwrap();
         let [wide, x, y] = [[3, 5], [3, 4], [10, 16]].map(|shape| counting(&client, &shape));
         let mut launch = client.launch(&kernel);
-        assert_fails_with(launch.bind("x", &integers), &["takes [f32]", "given [u32]"]);
+        assert_fails_with(
+            launch.bind("x", &integers),
+            &["takes [f32]", "given [u32]", "[]` is stored as u32, and wanted as f32"],
+        );
         assert_fails_with(launch.bind("x", &wide), &["takes shape [3, 4]", "given [3, 5]"]);
         assert_fails_with(launch.bind("y", &y), &["writes \"y\"", "&mut"]);
         launch.bind("x", &x).unwrap();

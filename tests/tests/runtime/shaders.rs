@@ -233,3 +233,31 @@ fn fields_and_slots_keep_names_that_generated_code_would_like() {
     assert_eq!(client.read::<Vec<u32>>(&sum).unwrap(), [4321]);
     dunnage_host::round_trip(&client, &value).unwrap();
 }
+
+#[test]
+fn a_wrong_accessor_is_answered_with_those_that_exist() {
+    #[derive(DeviceData)]
+    struct Graph {
+        edges: Vec<u32>,
+        weights: Vec<f32>,
+    }
+    let plan = |body: &str| {
+        let kernel = Kernel::new(Signature::new("k").input::<Graph>("graph"))
+            .wgsl(format!("fn main() {{ {body}; }}"));
+        Planner::new(Limits::default())
+            .launch(&kernel)
+            .assume("graph", [])?
+            .items(1)
+            .plan()
+            .map(drop)
+    };
+    assert_fails_with(
+        plan("_ = graph_weight(0)"),
+        &["such as `graph_weights_len`, `graph_weights`"],
+    );
+    assert_fails_with(
+        plan("_ = graph.edges[0]"),
+        &["`graph` is reached by calling", "`graph_edges`"],
+    );
+    assert_fails_with(plan("graph_edges_set(0, 1)"), &["`graph` is an input"]);
+}
