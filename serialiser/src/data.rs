@@ -182,7 +182,7 @@ macro_rules! __fixed_size {
         fn read_parts<'__bytes, __R: $crate::rules::Rules>(
             _: &mut $crate::__private::Reader<'__bytes, __R>,
             _: $crate::layout::Alignment,
-        ) -> ::core::result::Result<Self::Parts<'__bytes, __R>, $crate::Error> {
+        ) -> ::core::result::Result<<Self as $crate::DeviceData>::Parts<'__bytes, __R>, $crate::Error> {
             ::core::result::Result::Ok(())
         }
     };

@@ -6,12 +6,10 @@ use syn::{GenericParam, Generics, Type, parse_quote};
 
 use crate::input::Input;
 
-/// The type parameters that are stored, as against those only in a `PhantomData`.
+/// The type parameters that are stored, as against those only in a `PhantomData` or a path.
 pub fn stored_parameters<'a>(input: &Input<'a>) -> Vec<&'a Ident> {
     let is_stored = |name: &&Ident| {
-        input
-            .fields()
-            .any(|field| !is_phantom(field.ty) && mentions(field.ty.to_token_stream(), &[name]))
+        input.fields().any(|field| !is_phantom(field.ty) && holds(field.ty.to_token_stream(), name))
     };
     input.generics.type_params().map(|parameter| &parameter.ident).filter(is_stored).collect()
 }
@@ -95,6 +93,38 @@ pub fn substitute(input: &Input<'_>, tokens: TokenStream, free: &[&Ident]) -> To
     tokens.into_iter().flat_map(replace).collect()
 }
 
+/// For tokens that go into another item, where `Self` means something else.
+pub fn spell_out_self(input: &Input<'_>, tokens: TokenStream) -> TokenStream {
+    let (name, (_, arguments, _)) = (input.name, input.generics.split_for_impl());
+    let arguments = arguments.as_turbofish();
+    let replace = |token| match token {
+        TokenTree::Ident(word) if word == "Self" => quote!(#name #arguments),
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), spell_out_self(input, group.stream())).into_token_stream()
+        }
+        other => other.into_token_stream(),
+    };
+    tokens.into_iter().flat_map(replace).collect()
+}
+
+/// Whether `name` itself is there, and not only one of its associated types, as in `name::Index`.
+fn holds(tokens: TokenStream, name: &Ident) -> bool {
+    let mut tokens = tokens.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let is_held = match (token, tokens.peek()) {
+            (TokenTree::Group(group), _) => holds(group.stream(), name),
+            (_, Some(TokenTree::Punct(next))) if next.as_char() == ':' => false,
+            (_, Some(TokenTree::Ident(next))) if next == "as" => false,
+            (TokenTree::Ident(word), _) => word == *name,
+            _ => false,
+        };
+        if is_held {
+            return true;
+        }
+    }
+    false
+}
+
 fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Ident(name) => names.contains(&&name),
@@ -104,5 +134,12 @@ fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
 }
 
 pub fn is_phantom(ty: &Type) -> bool {
-    matches!(ty, Type::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "PhantomData"))
+    match ty {
+        // A macro's `$ty` comes in a group.
+        Type::Group(group) => is_phantom(&group.elem),
+        Type::Path(path) => {
+            path.path.segments.last().is_some_and(|last| last.ident == "PhantomData")
+        }
+        _ => false,
+    }
 }

@@ -39,6 +39,7 @@ fn expand(input: &Input<'_>) -> TokenStream {
     let methods = methods::encode_and_decode(input);
     let view::Expansion { declaration, items } = view::expand(input, &generics);
     quote! {
+        #[allow(deprecated)]
         const _: () = {
             use #root as __dunnage;
 

@@ -8,7 +8,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{GenericParam, Generics, Member, Type, parse_quote};
 
-use crate::generics::{arguments, is_generic, is_phantom, substitute};
+use crate::generics::{arguments, is_generic, is_phantom, spell_out_self, substitute};
 use crate::input::{Field, Input, Variant};
 use crate::methods::decode;
 
@@ -48,7 +48,7 @@ pub fn expand(input: &Input<'_>, bounded: &Generics) -> Expansion {
         fn read_parts<'__bytes, __R: __dunnage::rules::Rules>(
             __source: &mut __dunnage::__private::Reader<'__bytes, __R>,
             __align: __dunnage::layout::Alignment,
-        ) -> ::core::result::Result<Self::Parts<'__bytes, __R>, __dunnage::Error> {
+        ) -> ::core::result::Result<<Self as __dunnage::DeviceData>::Parts<'__bytes, __R>, __dunnage::Error> {
             __source.align(__align)?;
             #read
         }
@@ -94,8 +94,8 @@ fn size(input: &Input<'_>) -> TokenStream {
     )
 }
 
-fn view_of(field: &Field<'_>) -> TokenStream {
-    let ty = field.ty;
+fn view_of(input: &Input<'_>, field: &Field<'_>) -> TokenStream {
+    let ty = spell_out_self(input, field.ty.to_token_stream());
     quote!(__dunnage::View<'__bytes, #ty, __R>)
 }
 
@@ -106,7 +106,7 @@ fn declare(input: &Input<'_>, name: &syn::Ident, generics: &Generics) -> TokenSt
     };
     let body = |variant: &Variant<'_>| {
         let fields = variant.fields.iter().map(|field| {
-            let (visibility, view) = (field.visibility, view_of(field));
+            let (visibility, view) = (field.visibility, view_of(input, field));
             match &field.member {
                 Member::Named(name) => quote!(#visibility #name: #view),
                 Member::Unnamed(_) => quote!(#visibility #view),
@@ -137,7 +137,7 @@ fn declare(input: &Input<'_>, name: &syn::Ident, generics: &Generics) -> TokenSt
 fn standard_traits(input: &Input<'_>, name: &syn::Ident, generics: &Generics) -> TokenStream {
     let header = |implemented: TokenStream, required: TokenStream| {
         let mut generics = generics.clone();
-        let views = input.fields().map(view_of);
+        let views = input.fields().map(|field| view_of(input, field));
         generics
             .make_where_clause()
             .predicates

@@ -125,3 +125,57 @@ mod without_prelude {
 fn the_derive_needs_no_prelude_and_finds_a_renamed_crate() {
     assert_eq!(to_vec::<Natural>(&without_prelude::Bare::Some(3u8)).unwrap(), [0, 3]);
 }
+
+#[test]
+fn a_variant_may_have_the_name_of_one_of_the_traits_items() {
+    #[derive(DeviceData, Debug, PartialEq)]
+    enum Plain {
+        Size,
+        Parts,
+    }
+    #[derive(DeviceData, Debug, PartialEq)]
+    enum Model {
+        Schema,
+        Parts(Vec<Plain>),
+    }
+    assert_eq!(bytes_of(&Model::Parts(vec![Plain::Parts])), [1, 0, 0, 0, 1, 0, 0, 0, 1]);
+}
+
+#[test]
+#[deny(deprecated)]
+fn a_field_may_be_deprecated_or_name_a_constant_of_self() {
+    #[derive(DeviceData, Debug, PartialEq, Default)]
+    struct Key {
+        #[deprecated]
+        old: [u8; Self::LEN],
+        rest: Vec<u8>,
+    }
+    impl Key {
+        const LEN: usize = 4;
+    }
+    assert_eq!(bytes_of(&Key::default()), [0; 8]);
+}
+
+#[test]
+fn a_parameter_that_only_marks_or_configures_needs_no_layout() {
+    trait Config {
+        type Index: DeviceData;
+    }
+    struct Small;
+    impl Config for Small {
+        type Index = u16;
+    }
+    macro_rules! declare {
+        ($marker:ty) => {
+            #[derive(DeviceData)]
+            struct Mesh<C: Config> {
+                first: <C as Config>::Index,
+                rest: Vec<C::Index>,
+                marker: $marker,
+            }
+        };
+    }
+    declare!(PhantomData<C>);
+    let mesh = Mesh::<Small> { first: 5, rest: vec![6], marker: PhantomData };
+    assert_eq!(to_vec::<Natural>(&mesh).unwrap(), [5, 0, 0, 0, 1, 0, 0, 0, 6, 0]);
+}
