@@ -109,12 +109,16 @@ impl<W: Write> Bench for Scoreboard<W> {
     }
 }
 
-/// This also warms up: the first run may compile shaders and touch new memory.
+/// This also warms up: the first run may compile shaders and touch new memory. One slow sample may
+/// be a stall, and would leave this side with shorter samples than the other, so it takes three.
 fn runs_in_a_sample(work: Work<'_>) -> Result<u32> {
-    work()?;
-    let mut runs = 1;
-    while sample(work, runs)? * f64::from(runs) < SHORTEST_SAMPLE.as_nanos() as f64 {
-        runs *= 2;
+    let (mut runs, mut long_enough) = (1, 0);
+    while long_enough < 3 {
+        if sample(work, runs)? * f64::from(runs) < SHORTEST_SAMPLE.as_nanos() as f64 {
+            (runs, long_enough) = (2 * runs, 0);
+        } else {
+            long_enough += 1;
+        }
     }
     Ok(runs)
 }

@@ -93,3 +93,15 @@ fn raw_bytes_whose_count_runs_past_their_end_are_a_fault() {
     client.launch(&kernel).bind("data", &data).unwrap().run().unwrap();
     assert_fails_with(client.sync(), &["ends at byte 4004"]);
 }
+
+#[test]
+fn a_fault_in_the_last_of_several_dispatches_names_its_launch() {
+    let variant = Variant::new("only").fault("LAST", "the last item").group_size([1, 1, 1]);
+    let variant =
+        variant.wgsl("fn main(i: u32) { if i == 70000u { dunnage_raise(LAST, i, 0u); } }");
+    let (client, kernel) = (gpu(), Kernel::new(Signature::new("walk")).variant(variant));
+    for items in [70_000, 70_001, 5] {
+        client.launch(&kernel).items(items).run().unwrap();
+    }
+    assert_fails_with(client.sync(), &["launch 2, ", "70000"]);
+}
