@@ -30,10 +30,10 @@ use mesh::Pair;
 /// How triangles are stored. Neither loses a bit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Geometry {
-    /// Corners inline, about 26 bytes a triangle.
+    /// Corners inline, about 30 bytes a triangle.
     #[default]
     Fast,
-    /// Identical vertices welded and named by 16-bit indices, about 11 bytes a triangle.
+    /// Identical vertices welded and named by 16-bit indices, about 15 bytes a triangle.
     Small,
 }
 

@@ -74,6 +74,7 @@ fn bvh_test_quad(slot: u32, probe: bvh_Probe, any_hit: bool, nearest: ptr<functi
         // Not a `let` from the body: on OpenGL that would be worked out again from the new `half`.
         continuing { break if half > u32(second); }
     }
+    if half <= u32(second) { dunnage_raise(bvh_CUT_SHORT, slot, 0u); }
 }
 
 // Turns the quad's own order of corners back into the triangle's.
