@@ -1,10 +1,10 @@
 //! Bounds, and the `'static` schema of a generic type.
 
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
-use syn::{GenericParam, Generics, Type, parse_quote};
+use quote::{ToTokens, format_ident, quote};
+use syn::{GenericParam, Generics, Type, Visibility, parse_quote};
 
-use crate::input::Input;
+use crate::input::{CONTAINERS, Field, Input, PRIMITIVES};
 
 /// The type parameters that are stored, as against those only in a `PhantomData` or a path.
 pub fn stored_parameters<'a>(input: &Input<'a>) -> Vec<&'a Ident> {
@@ -44,6 +44,51 @@ pub fn bounded(input: &Input<'_>) -> Generics {
         if !free.contains(&name) {
             predicates.push(parse_quote!(#name: 'static));
         }
+    }
+    generics
+}
+
+/// A parameter for the `Size` of each generic field type that may be private, which a public impl can bound
+/// but cannot put in an associated type. Bounds that differ only in a lifetime would be ambiguous.
+pub fn private_sizes<'a>(input: &Input<'a>) -> Vec<(&'a Type, Ident)> {
+    let lifetimes: Vec<_> = input.generics.lifetimes().map(|own| &own.lifetime.ident).collect();
+    let is_public = |name: &Ident| {
+        arguments(input.generics).any(|own| *name == own.to_string())
+            || CONTAINERS.iter().chain(&PRIMITIVES).any(|known| name == known)
+    };
+    let may_be_private = |field: &&Field<'_>| {
+        let tokens = field.ty.to_token_stream();
+        matches!(field.visibility, Visibility::Inherited)
+            && is_generic(input, field.ty)
+            && any_name(tokens.clone(), &|name| !is_public(name))
+            && !is_phantom(field.ty)
+            && !mentions(tokens, &lifetimes)
+    };
+    let mut sizes: Vec<(&Type, Ident)> = Vec::new();
+    if !input.is_enum && !matches!(input.visibility, Visibility::Inherited) {
+        for field in input.fields().filter(may_be_private) {
+            if size_parameter(&sizes, field.ty).is_none() {
+                sizes.push((field.ty, format_ident!("__Size{}", sizes.len())));
+            }
+        }
+    }
+    sizes
+}
+
+pub fn size_parameter<'s>(sizes: &'s [(&Type, Ident)], ty: &Type) -> Option<&'s Ident> {
+    let text = |ty: &Type| ty.to_token_stream().to_string();
+    sizes.iter().find(|(known, _)| text(known) == text(ty)).map(|(_, size)| size)
+}
+
+/// `bounded`, with the parameters of [`private_sizes`].
+pub fn of_impl(input: &Input<'_>, bounded: &Generics) -> Generics {
+    let mut generics = bounded.clone();
+    for (ty, size) in private_sizes(input) {
+        generics.params.push(parse_quote!(#size: __dunnage::Size));
+        generics
+            .make_where_clause()
+            .predicates
+            .push(parse_quote!(#ty: __dunnage::DeviceData<Size = #size>));
     }
     generics
 }
@@ -126,9 +171,13 @@ fn holds(tokens: TokenStream, name: &Ident) -> bool {
 }
 
 fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
+    any_name(tokens, &|name| names.contains(&name))
+}
+
+fn any_name(tokens: TokenStream, is_wanted: &dyn Fn(&Ident) -> bool) -> bool {
     tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(name) => names.contains(&&name),
-        TokenTree::Group(group) => mentions(group.stream(), names),
+        TokenTree::Ident(name) => is_wanted(&name),
+        TokenTree::Group(group) => any_name(group.stream(), is_wanted),
         _ => false,
     })
 }

@@ -12,6 +12,7 @@ use crate::attributes::{FieldAttributes, TypeAttributes, refuse_on_variant};
 
 pub struct Input<'a> {
     pub name: &'a Ident,
+    pub visibility: &'a Visibility,
     pub generics: &'a Generics,
     pub root: Path,
     pub attributes: TypeAttributes,
@@ -74,7 +75,8 @@ impl<'a> Input<'a> {
             return Err(Error::new_spanned(target, message));
         }
         let root = attributes.root.take().unwrap_or_else(|| syn::parse_quote!(::dunnage));
-        Ok(Self { name, generics: &input.generics, root, attributes, is_enum, variants })
+        let (visibility, generics) = (&input.vis, &input.generics);
+        Ok(Self { name, visibility, generics, root, attributes, is_enum, variants })
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &Field<'a>> {
@@ -188,5 +190,10 @@ fn check_portable(ty: &Type, owner: &Ident) -> Result<()> {
     }
 }
 
-const CONTAINERS: [&str; 8] =
+pub const PRIMITIVES: [&str; 14] = [
+    "bool", "char", "u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "u128", "i128", "f32",
+    "f64",
+];
+
+pub const CONTAINERS: [&str; 8] =
     ["Vec", "Box", "Option", "ArrayRef", "Append", "Columns", "Rc", "Arc"];

@@ -33,13 +33,15 @@ pub fn derive_device_data(input: proc_macro::TokenStream) -> proc_macro::TokenSt
 fn expand(input: &Input<'_>) -> TokenStream {
     let (root, name) = (&input.root, input.name);
     let generics = generics::bounded(input);
-    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let of_impl = generics::of_impl(input, &generics);
+    let ((impl_generics, _, where_clause), (_, type_generics, _)) =
+        (of_impl.split_for_impl(), generics.split_for_impl());
     let description = description::constants(input);
     let schema = generics::schema(input);
     let methods = methods::encode_and_decode(input);
     let view::Expansion { declaration, items } = view::expand(input, &generics);
     quote! {
-        #[allow(deprecated)]
+        #[allow(deprecated, private_bounds)]
         const _: () = {
             use #root as __dunnage;
 

@@ -8,14 +8,11 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{GenericParam, Generics, Member, Type, parse_quote};
 
-use crate::generics::{arguments, is_generic, is_phantom, spell_out_self, substitute};
-use crate::input::{Field, Input, Variant};
+use crate::generics::{
+    arguments, is_generic, is_phantom, private_sizes, size_parameter, spell_out_self, substitute,
+};
+use crate::input::{Field, Input, PRIMITIVES, Variant};
 use crate::methods::decode;
-
-const PRIMITIVES: [&str; 14] = [
-    "bool", "char", "u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "u128", "i128", "f32",
-    "f64",
-];
 
 pub struct Expansion {
     pub declaration: TokenStream,
@@ -88,10 +85,11 @@ fn size(input: &Input<'_>) -> TokenStream {
     let (generic, concrete): (Vec<_>, Vec<_>) = types.partition(|ty| is_generic(input, ty));
     let concrete = concrete.iter().map(|ty| substitute(input, ty.to_token_stream(), &[]));
     let known = quote!(__dunnage::__private::IsFixed<{ true #(&& <#concrete as __dunnage::DeviceData>::TYPE.is_fixed())* }>);
-    generic.iter().fold(
-        known,
-        |rest, ty| quote!(<<#ty as __dunnage::DeviceData>::Size as __dunnage::Size>::And<#rest>),
-    )
+    let private = private_sizes(input);
+    generic.iter().fold(known, |rest, ty| match size_parameter(&private, ty) {
+        Some(size) => quote!(<#size as __dunnage::Size>::And<#rest>),
+        None => quote!(<<#ty as __dunnage::DeviceData>::Size as __dunnage::Size>::And<#rest>),
+    })
 }
 
 fn view_of(input: &Input<'_>, field: &Field<'_>) -> TokenStream {

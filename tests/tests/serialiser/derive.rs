@@ -179,3 +179,27 @@ fn a_parameter_that_only_marks_or_configures_needs_no_layout() {
     let mesh = Mesh::<Small> { first: 5, rest: vec![6], marker: PhantomData };
     assert_eq!(to_vec::<Natural>(&mesh).unwrap(), [5, 0, 0, 0, 1, 0, 0, 0, 6, 0]);
 }
+
+#[derive(DeviceData, Debug, PartialEq)]
+struct Leaf<T>(T);
+
+#[derive(DeviceData, Debug, PartialEq)]
+pub struct Tree<T, const N: usize = 1> {
+    left: Leaf<T>,
+    right: Leaf<T>,
+    keys: [Private; N],
+}
+
+#[test]
+fn a_public_generic_type_may_have_fields_of_private_types() {
+    fn tree<T>(left: T, right: T) -> Tree<T> {
+        Tree { left: Leaf(left), right: Leaf(right), keys: [Private(3)] }
+    }
+    fn whole<T: DeviceData<Size = dunnage::Fixed>>(bytes: &[u8]) -> Tree<T> {
+        view::<Natural, Tree<T>>(bytes).unwrap()
+    }
+    assert_eq!(bytes_of(&tree(1u8, 2)), [1, 2, 3, 0]);
+    assert_eq!(whole::<u8>(&[1, 2, 3, 0]), tree(1, 2));
+    let variable = bytes_of(&tree(String::new(), "right".into()));
+    assert_eq!(view::<Natural, Tree<String>>(&variable).unwrap().right.0, "right");
+}
