@@ -70,8 +70,8 @@ impl Client {
 
     /// As [`upload`](Self::upload) under other rules: `upload_as::<Storage, _>(&value)`.
     ///
-    /// WGSL cannot bind an empty trailing array, so a shader sees one element of zeros. An
-    /// `ArrayLength` field and a read both give the true length.
+    /// WGSL cannot bind less than a struct with one trailing element and its padding, so a shader
+    /// may see more elements, of zeros. An `ArrayLength` field and a read both give the true length.
     ///
     /// # Errors
     /// As [`upload`](Self::upload).
