@@ -1,8 +1,10 @@
 //! A bounded map that keeps what is used, at one hash lookup for a hit.
 
 use std::borrow::Borrow;
-use std::collections::HashMap;
 use std::hash::Hash;
+
+/// Its keys are hashed on every launch, where SipHash would cost more than the rest of the lookup.
+type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
 
 /// Entries that go unused while `recent` fills up once more are dropped.
 pub(crate) struct Cache<K, V> {
@@ -16,7 +18,7 @@ pub(crate) struct Cache<K, V> {
 impl<K: Hash + Eq, V: Clone> Cache<K, V> {
     /// Holds at least `capacity` entries, and at most twice that.
     pub fn new(capacity: usize) -> Self {
-        Self { recent: HashMap::new(), older: HashMap::new(), capacity, insertions: 0 }
+        Self { recent: HashMap::default(), older: HashMap::default(), capacity, insertions: 0 }
     }
 
     pub fn get<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<V>

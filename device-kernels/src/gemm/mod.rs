@@ -59,6 +59,9 @@ pub fn kernel() -> Kernel {
 
 fn multiply(arguments: &mut Arguments<'_>) -> Result<(), Failure> {
     let product = Product::from_dims(|name| arguments.dim(name))?;
+    if [product.m, product.n, product.batch].contains(&0) {
+        return Ok(());
+    }
     let Scale { alpha, beta } = arguments.params()?;
     let (a, b) = (arguments.view::<Vec<f32>>("a")?, arguments.view::<Vec<f32>>("b")?);
     let (a, b, mut c) = (a.as_slice()?, b.as_slice()?, arguments.read::<Vec<f32>>("c")?);
@@ -75,7 +78,7 @@ fn multiply(arguments: &mut Arguments<'_>) -> Result<(), Failure> {
         (0..product.batch).flat_map(|batch| (0..product.m).map(move |row| (batch, row)))
     {
         sums.fill(0.0);
-        for depth in 0..if sums.is_empty() { 0 } else { product.k } {
+        for depth in 0..product.k {
             let left = a[product.a.index(batch, row, depth)];
             for (sum, column) in sums.iter_mut().zip(0..) {
                 *sum += left * b[product.b.index(batch, depth, column)];

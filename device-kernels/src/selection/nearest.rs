@@ -60,6 +60,16 @@ fn span(sizes: impl Iterator<Item = u32>) -> Span {
     sizes.fold([u32::MAX, 0], |[least, most], size| [least.min(size), most.max(size)])
 }
 
+/// Baseline x86-64 has vector minima only for `i16`, which most sizes fit.
+fn stored_span(column: Column<'_>) -> Span {
+    let sizes = column.iter().map(|size| u32::from_le_bytes(*size));
+    let (mut least, mut most, mut bits) = (i16::MAX, 0, 0);
+    for size in sizes.clone() {
+        (least, most, bits) = (least.min(size as i16), most.max(size as i16), bits | size);
+    }
+    if bits <= i16::MAX as u32 { [least as u32, most as u32] } else { span(sizes) }
+}
+
 /// What a search tells of the rows that it meets.
 pub(super) trait Seeker {
     /// The distance past which rows are of no interest.
@@ -81,13 +91,8 @@ impl Index {
         let axes = columns.len();
         let mut level = Vec::with_capacity(rows.div_ceil(LEAF) * axes);
         for first in (0..rows).step_by(LEAF) {
-            level.extend(columns.iter().map(|column| {
-                let read = |size: &[u8; 4]| u32::from_le_bytes(*size);
-                match column[first..].first_chunk::<LEAF>() {
-                    Some(whole) => span(whole.iter().map(read)),
-                    None => span(column[first..].iter().map(read)),
-                }
-            }));
+            let leaf = first..rows.min(first + LEAF);
+            level.extend(columns.iter().map(|column| stored_span(&column[leaf.clone()])));
         }
         let mut levels = Vec::new();
         while level.len() > axes {

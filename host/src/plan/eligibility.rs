@@ -1,30 +1,13 @@
 //! Which variants can run a launch at all.
 
-use std::borrow::Borrow;
-
 use dunnage_kernels::Variant;
 use dunnage_kernels::selection::Problem;
 
 use super::{Extent, Planner, Request};
 use crate::{LaunchProblem, Result};
 
-fn has_form(variant: &Variant, runs_shaders: bool) -> bool {
+pub(crate) fn has_form(variant: &Variant, runs_shaders: bool) -> bool {
     variant.rust_form().is_some() || (runs_shaders && variant.wgsl_source().is_some())
-}
-
-/// Why a variant is not eligible, if it is not. The problem is asked for only if it matters.
-pub(crate) fn objection<P: Borrow<Problem>>(
-    variant: &Variant,
-    runs_shaders: bool,
-    problem: impl FnOnce() -> P,
-) -> Option<String> {
-    if !has_form(variant, runs_shaders) {
-        Some("has no code for this back end".into())
-    } else if variant.requirements().is_empty() {
-        None
-    } else {
-        problem().borrow().objection(variant)
-    }
 }
 
 impl Planner {
@@ -34,9 +17,11 @@ impl Planner {
         let allowed = request.variant.map_or(0..variants.len(), |index| index..index + 1);
         let mut causes = Vec::new();
         for index in allowed.filter(|&index| has_form(&variants[index], self.runs_shaders)) {
-            match objection(&variants[index], self.runs_shaders, || request.problem()) {
+            let variant = &variants[index];
+            let has_requirements = !variant.requirements().is_empty();
+            match has_requirements.then(|| request.problem().objection(variant)).flatten() {
                 None => return Ok(index),
-                Some(cause) => causes.push(format!("{:?} {cause}", variants[index].name())),
+                Some(cause) => causes.push(format!("{:?} {cause}", variant.name())),
             }
         }
         Err(request.error(match self.runs_shaders {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub(crate) use arguments::{ARGUMENT_BYTES, Packing};
 use dunnage_kernels::{Dims, Kernel, Variant};
-pub(crate) use eligibility::objection;
+pub(crate) use eligibility::has_form;
 pub use grid::Dispatch;
 pub use log::{ArgumentLog, LogEntry};
 pub use planner::Planner;

@@ -11,8 +11,9 @@ use super::{Outcome, Stopwatch, Trial};
 use crate::backend::Wait;
 use crate::{Error, Launch, Result};
 
-/// After each round, how many times the leader's time a variant may take and stay in.
-const MARGINS: [f64; 8] = [2.0, 1.5, 1.3, 1.2, 1.15, 1.1, 1.1, 1.0];
+/// After each round, how many times the leader's time a variant may take and stay in. The first
+/// are wide, since a busy machine can double a sample and only the slowest variants cost much.
+const MARGINS: [f64; 8] = [4.0, 3.0, 2.0, 1.5, 1.3, 1.2, 1.1, 1.0];
 
 pub(super) struct Verdict {
     pub winner: usize,

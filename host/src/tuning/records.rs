@@ -1,5 +1,6 @@
 //! The cache of one kernel on one device: its rows, and the file that processes share them by.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -42,6 +43,10 @@ impl Records {
             _ = earlier.await;
         }
         turn
+    }
+
+    pub fn is_empty(&self) -> bool {
+        lock(&self.known).rows.is_empty()
     }
 
     pub fn rows(&self) -> Vec<Row> {
@@ -106,7 +111,7 @@ impl Records {
         let mut known = lock(&self.known);
         let rows = known.rows.iter().cloned().chain(new);
         let key = |row: Row| ((row.scope.clone(), row.sizes.clone(), row.variant.clone()), row);
-        let latest: std::collections::BTreeMap<_, _> = rows.map(key).collect();
+        let latest: BTreeMap<_, _> = rows.map(key).collect();
         let library = Library::from_rows(latest.into_values())?;
         known.rows = library.rows().collect();
         Ok(library)

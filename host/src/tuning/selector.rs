@@ -14,7 +14,7 @@ use super::{
 };
 use crate::backend::lock;
 use crate::cache::Cache;
-use crate::plan::objection;
+use crate::plan::has_form;
 
 /// Says why a variant, by its place, cannot run a launch.
 pub(crate) type Vet<'a> = &'a dyn Fn(usize) -> Option<String>;
@@ -75,17 +75,19 @@ impl Selector {
     }
 
     fn select_afresh(&self, problem: &Problem, vet: Vet<'_>) -> Option<Arc<Choice>> {
-        let (eligible, ineligible) = self.sort_out(problem);
+        let eligible = self.eligible(problem);
         let choice = match eligible[..] {
             [] => return None,
-            [only] => Choice::new(problem.kernel(), only, Reason::Only).with_trials(ineligible),
-            [first, ..] => {
+            [only] => Choice::new(problem.kernel(), only, Reason::Only)
+                .with_trials(self.ineligible(problem)),
+            _ => {
                 let records = self.records(problem.kernel());
-                let cached = self.look_up(&records, problem, &eligible, ineligible, vet);
+                let cached = self.look_up(&records, problem, &eligible, vet);
                 let choice = match &self.tuning.policy {
                     Policy::Tune => cached?,
-                    Policy::Predict(library) => cached
-                        .unwrap_or_else(|| self.predict(library, problem, &eligible, vet, first)),
+                    Policy::Predict(library) => {
+                        cached.unwrap_or_else(|| self.predict(library, problem, &eligible, vet))
+                    }
                 };
                 Choice { warnings: records.damage().into_iter().collect(), ..choice }
             }
@@ -100,25 +102,25 @@ impl Selector {
         choice
     }
 
-    /// The places of the eligible variants, and what stands against the others.
-    pub(super) fn sort_out(&self, problem: &Problem) -> (Vec<usize>, Vec<Trial>) {
-        let (mut eligible, mut others) = (Vec::new(), Vec::new());
-        for (index, variant) in problem.kernel().variants().iter().enumerate() {
-            match self.objection(problem, variant) {
-                None => eligible.push(index),
-                Some(cause) => {
-                    others.push(Trial {
-                        variant: variant.name().into(),
-                        outcome: Outcome::Ineligible(cause),
-                    });
-                }
-            }
-        }
-        (eligible, others)
+    /// The places of the variants that can run a problem.
+    pub(super) fn eligible(&self, problem: &Problem) -> Vec<usize> {
+        let variants = problem.kernel().variants();
+        let can_run = |variant| problem.admits(variant) && self.lack_of_code(variant).is_none();
+        (0..variants.len()).filter(|&index| can_run(&variants[index])).collect()
     }
 
-    fn objection(&self, problem: &Problem, variant: &Variant) -> Option<String> {
-        objection(variant, self.hardware.backend != "cpu", || problem)
+    /// What stands against each of the others.
+    pub(super) fn ineligible(&self, problem: &Problem) -> Vec<Trial> {
+        let trial = |variant: &Variant| {
+            let cause = self.lack_of_code(variant).or_else(|| problem.objection(variant))?;
+            Some(Trial { variant: variant.name().into(), outcome: Outcome::Ineligible(cause) })
+        };
+        problem.kernel().variants().iter().filter_map(trial).collect()
+    }
+
+    fn lack_of_code(&self, variant: &Variant) -> Option<String> {
+        let runs_shaders = self.hardware.backend != "cpu";
+        (!has_form(variant, runs_shaders)).then(|| "has no code for this back end".into())
     }
 
     pub(super) fn records(&self, kernel: &Kernel) -> Arc<Records> {
@@ -138,12 +140,14 @@ impl Selector {
         records: &Records,
         problem: &Problem,
         eligible: &[usize],
-        mut trials: Vec<Trial>,
         vet: Vet<'_>,
     ) -> Option<Choice> {
+        if records.is_empty() {
+            return None;
+        }
         let (kernel, scope) = (problem.kernel(), problem.scope(&self.hardware));
         let names: Vec<_> = eligible.iter().map(|&index| kernel.variants()[index].name()).collect();
-        let mut winner = None;
+        let (mut winner, mut trials) = (None, Vec::new());
         for row in records.measurement(&scope, &problem.sizes(&scope.axes)?, &names)? {
             let Some(at) = names.iter().position(|name| **name == *row.variant) else { continue };
             let outcome = if row.has_failed() {
@@ -156,6 +160,7 @@ impl Selector {
             };
             trials.push(Trial { variant: names[at].into(), outcome });
         }
+        trials.extend(self.ineligible(problem));
         Some(Choice::new(kernel, winner?, Reason::Cached).with_trials(trials))
     }
 
@@ -166,15 +171,12 @@ impl Selector {
         problem: &Problem,
         eligible: &[usize],
         vet: Vet<'_>,
-        first: usize,
     ) -> Choice {
-        let (kernel, mut trials) = (problem.kernel(), Vec::<Trial>::new());
+        let (kernel, first, mut trials) = (problem.kernel(), eligible[0], Vec::<Trial>::new());
         loop {
             let veto = |variant: &Variant| {
                 let failed = trials.iter().find(|trial| trial.variant == variant.name());
-                failed
-                    .map(|trial| trial.outcome.to_string())
-                    .or_else(|| self.objection(problem, variant))
+                failed.map(|trial| trial.outcome.to_string()).or_else(|| self.lack_of_code(variant))
             };
             let found = match library.find_except(&self.hardware, problem, &veto) {
                 Ok(found) => found,

@@ -23,7 +23,7 @@ impl Selector {
             return Ok(choice);
         }
 
-        let (eligible, ineligible) = self.sort_out(problem);
+        let eligible = self.eligible(problem);
         let mut warnings: Vec<_> = records.damage().into_iter().collect();
         let Verdict { winner, mut trials, doubt } =
             match race::run(launch, &eligible, &self.tuning.stopwatch, wait).await {
@@ -41,7 +41,7 @@ impl Selector {
             log::warn!("{problem}: variant {variant:?} is left out: {outcome}");
         }
         warnings.extend(doubt.or_else(|| records.add(self.rows(problem, &trials)).err()));
-        trials.extend(ineligible);
+        trials.extend(self.ineligible(problem));
         let choice =
             Choice { warnings, ..Choice::new(kernel, winner, Reason::Cached) }.with_trials(trials);
         let measured = Choice { reason: Reason::Measured, ..choice.clone() };

@@ -2,6 +2,7 @@
 
 mod chromium;
 mod tracing;
+mod gemm;
 
 use dunnage::layout::{Alignment, Kind, Scalar};
 use dunnage::random::{Floats, Random};

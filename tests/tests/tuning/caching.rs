@@ -125,7 +125,7 @@ fn processes_share_the_users_cache_and_lose_none_of_each_others_rows() {
         |child: Child| String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
     let shares = ["1 16 256", "2 32 512", "4 64 1024", "8 128 2048"];
     for output in shares.map(start).map(finish) {
-        assert_says(output, &["spent 27000 us"]);
+        assert_says(output, &["spent 39000 us"]);
     }
     assert_eq!(fs::read_dir(home.path()).unwrap().count(), 1);
     // Twelve launches of the fast variant, and nothing else.

@@ -160,7 +160,7 @@ fn eight_threads_on_one_cold_key_tune_once() {
     });
     assert_eq!(choices.iter().filter(|choice| choice.reason == Reason::Measured).count(), 1);
     // One check and one sample of each variant, then the eight launches.
-    assert_eq!(script.micros(), 2 * (3000 + 1000) + 8 * 1000);
+    assert_eq!(script.micros(), 2 * (5000 + 1000) + 8 * 1000);
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn the_nearest_row_is_that_of_a_linear_scan_ties_included() {
         let size = |rng: &mut Rng| match seed % 3 {
             0 => rng.u32(..20),
             1 => 1 << rng.u32(..8),
-            _ => (rng.f64() * 13.0).exp2() as u32,
+            _ => (rng.f64() * 17.0).exp2() as u32,
         };
         let general =
             Scope { axes: axes.iter().map(|it| it.to_string()).collect(), ..Scope::any("k") };

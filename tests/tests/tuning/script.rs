@@ -47,7 +47,7 @@ impl Script {
     }
 
     pub fn slow_and_fast(&self) -> Kernel {
-        doubling([self.variant("slow", 3000), self.variant("fast", 1000)])
+        doubling([self.variant("slow", 5000), self.variant("fast", 1000)])
     }
 }
 
