@@ -4,9 +4,11 @@ mod accessors;
 mod encoding;
 mod launches;
 mod plain_wgpu;
+pub mod selection;
 mod shapes;
 mod trace;
 mod transfers;
+mod tuning;
 
 use crate::{Bench, Result};
 
@@ -26,4 +28,7 @@ pub const FAMILIES: &[fn(&mut dyn Bench) -> Result] = &[
     accessors::reads,
     accessors::writes,
     accessors::columns,
+    selection::run,
+    tuning::tune_time,
+    tuning::gemm_selected,
 ];
