@@ -40,6 +40,7 @@ mod manual {
         format "docs/format.md"
         runtime "docs/runtime.md"
         shaders "docs/shaders.md"
+        tuning "docs/tuning.md"
         types "docs/types.md"
     }
 }
