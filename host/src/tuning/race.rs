@@ -5,7 +5,7 @@
 //! is judged by its best sample.
 
 use super::outputs::difference;
-use super::rehearsal::Rehearsal;
+use super::rehearsal::{Outputs, Rehearsal};
 use super::stopwatch::{Sampler, Series};
 use super::{Outcome, Stopwatch, Trial};
 use crate::backend::Wait;
@@ -33,8 +33,8 @@ struct Entrant {
 struct Race<'a> {
     rehearsal: Rehearsal<'a>,
     sampler: Sampler<'a>,
-    /// The first variant that ran, and what it wrote to each slot.
-    reference: Option<(usize, Vec<(usize, Vec<u8>)>)>,
+    /// The first variant that ran, and what it wrote.
+    reference: Option<(usize, Outputs)>,
     first_error: Option<Error>,
     doubt: Option<String>,
 }

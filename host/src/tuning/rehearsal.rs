@@ -6,6 +6,9 @@ use super::outputs::spoilt;
 use crate::backend::Wait;
 use crate::{Client, Launch, RawBuffer, Result, Timing};
 
+/// Slots by their places, each with its stream.
+pub(super) type Outputs = Vec<(usize, Vec<u8>)>;
+
 pub(super) struct Rehearsal<'a> {
     original: &'a Launch<'a>,
     client: &'a Client,
@@ -88,7 +91,7 @@ impl<'a> Rehearsal<'a> {
     }
 
     /// What the last run left in each slot that the kernel writes, but for scratch.
-    pub async fn outputs(&self) -> Result<Vec<(usize, Vec<u8>)>> {
+    pub async fn outputs(&self) -> Result<Outputs> {
         let mut outputs = Vec::new();
         for (index, slot) in self.kernel().signature().slots().iter().enumerate() {
             if let Some(buffer) =

@@ -1,8 +1,8 @@
 //! Generated shaders in headless Chromium, whose compiler and device share nothing with wgpu's.
 
 mod chromium;
-mod tracing;
 mod gemm;
+mod tracing;
 
 use dunnage::layout::{Alignment, Kind, Scalar};
 use dunnage::random::{Floats, Random};
