@@ -132,12 +132,14 @@ impl Race<'_> {
         Ok(())
     }
 
-    /// Returns how many are left.
+    /// Returns how many are left. Nothing is told apart more finely than the samples are steady.
     fn drop_losers(&self, entrants: &mut [Entrant], margin: f64) -> usize {
         let time = |entrant: &Entrant| {
             let is_known = entrant.rejection.is_none() && self.sampler.is_precise(&entrant.series);
             is_known.then(|| entrant.series.minimum())
         };
+        let racing = entrants.iter().filter(|entrant| entrant.is_racing);
+        let margin = racing.map(|entrant| entrant.series.noise()).fold(margin, f64::max);
         if let Some(lead) = entrants.iter().filter_map(time).min() {
             for entrant in &mut *entrants {
                 entrant.is_racing &= time(entrant).is_none_or(|time| time <= lead.mul_f64(margin));

@@ -119,8 +119,7 @@ impl Runner {
             rehearsal.reset()?;
             rehearsal.time(choice.index, 1).await?;
         }
-        let mut runs: Vec<_> = series.runs().collect();
-        runs.sort();
+        let runs = series.sorted_runs();
         Ok(Measurement {
             variant: choice.variant.clone(),
             median: (runs[(runs.len() - 1) / 2] + runs[runs.len() / 2]) / 2,

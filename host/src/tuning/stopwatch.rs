@@ -68,13 +68,28 @@ impl Default for Series {
 }
 
 impl Series {
-    /// The time of one run, from each sample.
-    pub fn runs(&self) -> impl Iterator<Item = Duration> {
+    fn runs(&self) -> impl Iterator<Item = Duration> {
         self.batches.iter().map(|batch| batch.elapsed / self.repeats)
     }
 
     pub fn minimum(&self) -> Duration {
         self.runs().min().unwrap_or_default()
+    }
+
+    /// The time of one run from each sample, in rising order.
+    pub fn sorted_runs(&self) -> Vec<Duration> {
+        let mut runs: Vec<_> = self.runs().collect();
+        runs.sort();
+        runs
+    }
+
+    /// How many times its minimum a typical sample is. Of two, the slower may include compiling.
+    pub fn noise(&self) -> f64 {
+        let runs = self.sorted_runs();
+        match runs.first().filter(|least| !least.is_zero()) {
+            Some(least) => runs[(runs.len() - 1) / 2].div_duration_f64(*least),
+            None => 1.0,
+        }
     }
 
     fn restart(&mut self, repeats: u32) {

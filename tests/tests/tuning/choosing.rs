@@ -68,6 +68,21 @@ fn variants_take_turns_and_a_clear_loser_is_dropped_early() {
 }
 
 #[test]
+fn a_variant_whose_early_samples_are_disturbed_can_still_win() {
+    let script = Script::default();
+    let variant = |(name, times): (&str, [u64; 9])| {
+        let (script, times) = (script.clone(), Mutex::new(times.into_iter()));
+        Variant::new(name).rust(move |_| {
+            script.spend(1000 * times.lock().unwrap().next().ok_or("run too often")?);
+            Ok(())
+        })
+    };
+    let variants = [("slow", [5, 2, 5, 5, 5, 2, 5, 5, 2]), ("fast", [4, 4, 4, 4, 4, 4, 1, 4, 4])];
+    let kernel = kernel_of(Signature::new("idle"), variants.map(variant));
+    assert_eq!(script.client(Store::Memory).launch(&kernel).choice().unwrap().variant, "fast");
+}
+
+#[test]
 fn a_coarse_clock_still_tells_10_microseconds_from_20() {
     for (tick, times) in [(65_536, [20, 10]), (65_536, [10, 20]), (4_000_000, [20, 10])] {
         let script = Script::default();
