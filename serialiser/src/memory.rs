@@ -150,6 +150,16 @@ pub(crate) fn as_bytes<T: DeviceData, R: Rules>(items: &[T]) -> Option<&[u8]> {
     })
 }
 
+/// The record at the start of `bytes` as one copy, where its memory is its layout and every pattern is a value.
+#[inline(always)]
+pub(crate) fn copy_of<T: DeviceData, R: Rules>(bytes: &[u8]) -> Option<T> {
+    let is_plain = const { is_in_place::<T, R>() && !T::TYPE.extent(R::SET).is_checked };
+    let bytes = bytes.get(..size_of::<T>()).filter(|_| is_plain)?;
+    // SAFETY: `bytes` is as long as a `T`, and the read needs no alignment. By the claim, a record that has
+    // nothing to check is a value of `T`.
+    Some(unsafe { bytes.as_ptr().cast::<T>().read_unaligned() })
+}
+
 /// Borrows the records in `bytes`, which start at `offset` in their stream.
 #[inline]
 pub(crate) fn as_slice<T: DeviceData, R: Rules>(

@@ -4,7 +4,7 @@ use super::{Source, Span};
 use crate::error::Step;
 use crate::layout::{Alignment, Place};
 use crate::rules::Rules;
-use crate::{DeviceData, Error, ErrorKind};
+use crate::{DeviceData, Error, ErrorKind, memory};
 
 /// The bytes of one fixed-size value. Their length was checked, so with constant offsets no check is left.
 #[derive(Clone, Copy, Debug)]
@@ -32,8 +32,12 @@ impl<'a, R: Rules> Record<'a, R> {
     /// Reads an element of the array that starts here.
     #[inline(always)]
     pub(crate) fn element<T: DeviceData>(&self, index: usize) -> Result<T, Error> {
-        self.read(index.wrapping_mul(const { T::TYPE.extent(R::SET).stride() }))
-            .map_err(|error| error.within(Step::Element(index)))
+        let offset = index.wrapping_mul(const { T::TYPE.extent(R::SET).stride() });
+        // Field by field, each `Result` overlays a pointer on the value, which keeps it out of registers.
+        if let Some(value) = self.span.bytes.get(offset..).and_then(memory::copy_of::<T, R>) {
+            return Ok(value);
+        }
+        self.read(offset).map_err(|error| error.within(Step::Element(index)))
     }
 
     /// Reads each whole element in these bytes, with no bounds check between them.
