@@ -2,7 +2,6 @@
 
 use super::members::record;
 use super::{Output, Writer};
-use crate::error::Step;
 use crate::layout::Alignment;
 use crate::rules::Rules;
 use crate::{DeviceData, ErrorKind, memory};
@@ -62,9 +61,7 @@ pub(crate) fn array<T: DeviceData, R: Rules, O: Output>(
         let first = output.position();
         for (index, item) in items.iter().enumerate() {
             output.align(element_align);
-            output.within(Step::Element(index), |output| {
-                item.write_stream::<R, O>(output, Alignment::ONE)
-            });
+            output.row(index, |output| item.write_stream::<R, O>(output, Alignment::ONE));
             table.put(&(output.position().wrapping_sub(first) as u32).to_le_bytes());
         }
         if u32::try_from(output.position().wrapping_sub(first)).is_err() {

@@ -34,6 +34,12 @@ pub trait Output: Sized {
         body(self);
     }
 
+    /// Runs `body` for a variable-size element, which starts at its largest alignment.
+    #[inline(always)]
+    fn row(&mut self, _index: usize, body: impl FnOnce(&mut Self)) {
+        body(self);
+    }
+
     #[inline(always)]
     fn align(&mut self, align: Alignment) {
         self.write(align.padding(self.position()), |_| {});
@@ -76,6 +82,8 @@ impl Output for Writer<'_> {
 /// The pass that finds a value's size, in one step for each array of records.
 pub(super) struct Measure {
     base: usize,
+    /// Where in the stream `offset` counts from.
+    origin: usize,
     offset: usize,
     error: Option<Error>,
 }
@@ -88,7 +96,7 @@ impl Measure {
         offset: usize,
         encode: impl FnOnce(&mut Self),
     ) -> Result<usize, Error> {
-        let mut measure = Self { base, offset, error: None };
+        let mut measure = Self { base, origin: 0, offset, error: None };
         encode(&mut measure);
         measure.error.map_or(Ok(measure.offset - offset), Err)
     }
@@ -114,7 +122,20 @@ impl Output for Measure {
 
     #[inline]
     fn fail(&mut self, kind: ErrorKind) {
-        self.error.get_or_insert(Error::new(kind, self.offset));
+        self.error.get_or_insert(Error::new(kind, self.origin.saturating_add(self.offset)));
+    }
+
+    /// A row's size does not depend on its place. Measured from zero, its first paddings are
+    /// constants, and no row waits for the arithmetic of the one before.
+    #[inline(always)]
+    fn row(&mut self, index: usize, body: impl FnOnce(&mut Self)) {
+        let origin = self.origin.saturating_add(self.offset);
+        let mut row = Self { base: 0, origin, offset: 0, error: None };
+        body(&mut row);
+        self.write(row.offset, |_| {});
+        if let Some(error) = row.error {
+            self.error.get_or_insert(error.within(Step::Element(index)));
+        }
     }
 
     #[inline(always)]
