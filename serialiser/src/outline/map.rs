@@ -48,12 +48,12 @@ impl Map {
 
     pub(super) fn of_choices(layout: &Layout, choices: &[u64]) -> Option<Self> {
         let mut choices = choices.iter().copied();
-        Self::build(layout, usize::MAX, |_| choices.next())
+        Self::build(layout, usize::MAX, true, |_| choices.next())
     }
 
     pub(super) fn of_bytes(layout: &Layout, bytes: &[u8]) -> Option<Outline> {
         let mut choices = Vec::new();
-        let map = Self::build(layout, bytes.len(), |question| {
+        let map = Self::build(layout, bytes.len(), false, |question| {
             let choice = match question {
                 Question::Stored(at) => {
                     bytes.get(at)?.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
@@ -71,6 +71,7 @@ impl Map {
     fn build(
         layout: &Layout,
         limit: usize,
+        keeps_rows: bool,
         answer: impl FnMut(Question) -> Option<u64>,
     ) -> Option<Self> {
         let base = if layout.rules().is_wgsl() { 0 } else { layout.base_alignment().get() };
@@ -78,6 +79,7 @@ impl Map {
             layout,
             base,
             limit,
+            keeps_rows,
             offset: 0,
             choices: 0,
             pieces: Vec::new(),
@@ -102,6 +104,8 @@ struct Walk<'a, F> {
     base: usize,
     /// No piece may end past this, which bounds the work that a false count can cause.
     limit: usize,
+    /// The map of short rows is larger than their bytes, and an outline does not need it.
+    keeps_rows: bool,
     offset: usize,
     /// How many counts and tags have been asked for.
     choices: usize,
@@ -219,17 +223,24 @@ impl<F: FnMut(Question) -> Option<u64>> Walk<'_, F> {
 
     fn rows(&mut self, element: &Node, first_align: Alignment, count: usize) -> Option<Part> {
         let table = self.pieces.len();
+        let most_pieces = if self.keeps_rows { usize::MAX } else { table };
+        let mut rows = Vec::new();
         for _ in 0..count {
             self.take(Alignment::WORD, 4)?;
+            self.pieces.truncate(most_pieces);
         }
         self.align(first_align)?;
         let first = self.offset;
-        let rows = (table..table + count).map(|entry| {
+        for entry in table..table + count {
             self.align(element.extent.align)?;
             let row = self.value(element, Alignment::ONE)?;
-            self.pieces[entry].word = Some(u32::try_from(self.offset - first).ok()?);
-            Some(row)
-        });
-        rows.collect::<Option<_>>().map(Part::Members)
+            let end = u32::try_from(self.offset - first).ok()?;
+            if self.keeps_rows {
+                self.pieces[entry].word = Some(end);
+                rows.push(row);
+            }
+            self.pieces.truncate(most_pieces);
+        }
+        Some(Part::Members(rows))
     }
 }

@@ -88,6 +88,7 @@ impl Outline {
 struct Recorder(Outline);
 
 impl Output for Recorder {
+    #[inline]
     fn position(&self) -> usize {
         0
     }
@@ -95,7 +96,9 @@ impl Output for Recorder {
     #[inline(always)]
     fn write(&mut self, _: usize, _: impl FnOnce(&mut Writer<'_>)) {}
 
-    fn write_table(&mut self, _: usize, fill: impl FnOnce(&mut Self, &mut Writer<'_>)) {
+    fn write_table(&mut self, len: usize, fill: impl FnOnce(&mut Self, &mut Writer<'_>)) {
+        // The table has four bytes for each row, and each row has a choice at least.
+        self.0.choices.reserve(len / 4);
         Writer::lend(&mut [], |nowhere| fill(self, nowhere));
     }
 
