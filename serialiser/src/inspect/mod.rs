@@ -15,6 +15,7 @@
 //! ```
 
 mod display;
+mod sweep;
 mod walk;
 
 use alloc::vec::Vec;

@@ -4,10 +4,11 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::sweep::sound_records;
 use super::{ByteUse, Label, Part, Value};
 use crate::decode::{Cursor, Span};
 use crate::error::root_name;
-use crate::layout::{Alignment, Kind, Layout, NodeId, Scalar};
+use crate::layout::{Alignment, Kind, Layout, Node, NodeId, Scalar};
 use crate::{Error, ErrorKind};
 
 pub(super) struct Walk<'a> {
@@ -47,8 +48,25 @@ fn inside(span: Span<'_>, offset: usize, size: usize) -> Span<'_> {
     Span { bytes: &span.bytes[offset..][..size], offset: span.offset + offset }
 }
 
-fn bits(span: Span<'_>) -> u128 {
-    span.bytes.iter().rev().fold(0, |bits, &byte| (bits << 8) | u128::from(byte))
+#[inline]
+pub(super) fn bits(bytes: &[u8]) -> u128 {
+    bytes.iter().rev().fold(0, |bits, &byte| (bits << 8) | u128::from(byte))
+}
+
+/// What a number, or a wrapper of one, is stored as.
+pub(super) fn scalar_of(layout: &Layout, node: &Node) -> Scalar {
+    let stored = if node.kind.is_wrapper() { layout.element(node) } else { node };
+    if let Kind::Scalar(scalar) = stored.kind { scalar } else { Scalar::U32 }
+}
+
+/// What the bits should have been, if they are no value.
+#[inline]
+pub(super) fn wanted_instead(kind: Kind, scalar: Scalar, bits: u128) -> Option<&'static str> {
+    match scalar {
+        Scalar::Bool if bits > 1 => Some("a bool"),
+        Scalar::Char if char::from_u32(bits as u32).is_none() => Some("a char"),
+        _ => (matches!(kind, Kind::NonZero) && bits == 0).then_some("a NonZero"),
+    }
 }
 
 impl<'a> Walk<'a> {
@@ -96,7 +114,7 @@ impl<'a> Walk<'a> {
         if node.extent.is_fixed {
             let span = cursor.take(align.max(node.extent.align), size)?;
             if node.kind == Kind::ArrayLength && node.extent.size > 0 {
-                self.declared_count = Some(bits(inside(span, 0, 4)) as usize);
+                self.declared_count = Some(bits(inside(span, 0, 4).bytes) as usize);
             }
             return self.record(inside(span, 0, node.extent.size), id, is_listed);
         }
@@ -145,7 +163,7 @@ impl<'a> Walk<'a> {
         id: NodeId,
         is_listed: bool,
     ) -> Result<(Part<'a>, usize), Error> {
-        let tag = bits(span) as u64;
+        let tag = bits(span.bytes) as u64;
         let index = self.layout[id]
             .variant_with(tag)
             .ok_or_else(|| Error::new(ErrorKind::InvalidTag { tag }, span.offset))?;
@@ -212,26 +230,33 @@ impl<'a> Walk<'a> {
 
     fn scalar(&mut self, span: Span<'a>, id: NodeId, is_listed: bool) -> Result<Value<'a>, Error> {
         let node = &self.layout[id];
-        let stored = if node.kind.is_wrapper() { self.layout.element(node) } else { node };
-        let scalar = if let Kind::Scalar(scalar) = stored.kind { scalar } else { Scalar::U32 };
-        let bits = bits(span);
-        let expected = match scalar {
-            Scalar::Bool if bits > 1 => "a bool",
-            Scalar::Char if char::from_u32(bits as u32).is_none() => "a char",
-            _ if node.kind == Kind::NonZero && bits == 0 => "a NonZero",
-            _ => {
-                let usage =
-                    if node.kind == Kind::ArrayLength { ByteUse::Framing } else { ByteUse::Data };
-                self.mark(span.offset, span.bytes.len(), usage, is_listed);
-                return Ok(Value::Scalar(scalar, bits));
-            }
-        };
-        Err(Error::new(ErrorKind::InvalidValue { bits: bits as u32, expected }, span.offset))
+        let (scalar, bits) = (scalar_of(self.layout, node), bits(span.bytes));
+        if let Some(expected) = wanted_instead(node.kind, scalar, bits) {
+            let kind = ErrorKind::InvalidValue { bits: bits as u32, expected };
+            return Err(Error::new(kind, span.offset));
+        }
+        let usage = if node.kind == Kind::ArrayLength { ByteUse::Framing } else { ByteUse::Data };
+        self.mark(span.offset, span.bytes.len(), usage, is_listed);
+        Ok(Value::Scalar(scalar, bits))
     }
 
     /// How many of an array's elements to list, if the array itself is listed.
     fn listed(&self, is_listed: bool) -> Option<usize> {
         is_listed.then_some(if self.parts_left > 0 { self.max_elements } else { 0 })
+    }
+
+    /// The records that are listed, and those from where one may be invalid.
+    fn to_visit(
+        &self,
+        span: Span<'a>,
+        id: NodeId,
+        len: usize,
+        listed: usize,
+    ) -> impl Iterator<Item = usize> + use<> {
+        let node = &self.layout[id];
+        let sound =
+            if listed < len { sound_records(self.layout, node, span.bytes, len) } else { len };
+        (0..listed).chain(sound.max(listed)..len)
     }
 
     fn records(
@@ -244,7 +269,7 @@ impl<'a> Walk<'a> {
     ) -> Result<(), Error> {
         let element = self.layout[id].extent;
         let listed = len.min(most.unwrap_or(0));
-        for index in 0..if element.is_checked { len } else { listed } {
+        for index in self.to_visit(span, id, len, listed) {
             let value = self.record(
                 inside(span, index * element.stride(), element.size),
                 id,
@@ -325,14 +350,8 @@ impl<'a> Walk<'a> {
         for (member, field) in self.layout[row].members.iter().enumerate() {
             let extent = self.layout[field.node].extent;
             let column = cursor.elements(extent.column_align(), len, extent.stride())?;
-            let visited = if extent.is_void() {
-                0
-            } else if extent.is_checked {
-                len
-            } else {
-                listed
-            };
-            for index in 0..visited {
+            let rows = if extent.is_void() { 0 } else { len };
+            for index in self.to_visit(column, field.node, rows, listed.min(rows)) {
                 let span = inside(column, index * extent.stride(), extent.size);
                 let value = self.record(span, field.node, index < listed);
                 let mut unlisted = Part {

@@ -29,6 +29,26 @@ fn model() -> Vec<u8> {
 }
 
 #[test]
+fn one_bad_byte_anywhere_in_a_long_array_gives_the_typed_readers_error() {
+    type Row = (u8, [bool; 2], Option<(char, std::num::NonZeroU16)>);
+    let layout = Layout::of::<Vec<Row>, Natural>();
+    let sound = dunnage::random::Random::default().length("", 600).bytes(&layout, 1);
+    let mut refused = 0;
+    for at in (4..sound.len()).step_by(13) {
+        for byte in [0, 0xD8] {
+            let mut bytes = sound.clone();
+            bytes[at] = byte;
+            let typed = from_bytes::<Natural, Vec<Row>>(&bytes).err();
+            let untyped = validate(&layout, &bytes).err();
+            let place = |error: dunnage::Error| error.offset();
+            refused += usize::from(typed.is_some());
+            assert_eq!(untyped.map(place), typed.map(place), "{byte} at {at}");
+        }
+    }
+    assert!(refused > 100);
+}
+
+#[test]
 fn the_tree_gives_offsets_sizes_and_values_and_the_map_shows_padding() {
     let (layout, bytes) = (Layout::of::<Model, Natural>(), model());
     let inspection = inspect(&layout, &bytes).unwrap();
