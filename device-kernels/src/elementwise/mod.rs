@@ -3,6 +3,8 @@
 
 use alloc::vec::Vec;
 
+use dunnage::rules::{Natural, RuleSet};
+use dunnage::sink::Slice;
 use dunnage::{DeviceData, Fixed};
 
 use crate::{Arguments, Failure, Kernel, Signature};
@@ -16,6 +18,7 @@ pub trait Summand: DeviceData<Size = Fixed> + Copy + 'static {
 macro_rules! wrapping {
     ($($integer:ty),*) => {$(
         impl Summand for $integer {
+            #[inline]
             fn plus(self, other: Self) -> Self {
                 self.wrapping_add(other)
             }
@@ -25,6 +28,7 @@ macro_rules! wrapping {
 wrapping!(u8, i8, u16, i16, u32, i32);
 
 impl Summand for f32 {
+    #[inline]
     fn plus(self, other: Self) -> Self {
         self + other
     }
@@ -50,8 +54,19 @@ fn binary<T: DeviceData>(name: &str, shape: &[&str]) -> Signature {
     inputs.shape(shape()).output::<[T]>("sum").shape(shape()).elementwise()
 }
 
-fn combine<T: Summand>(arguments: &mut Arguments<'_>, each: fn(T, T) -> T) -> Result<(), Failure> {
+/// It goes straight from the inputs' bytes to the output's, in a loop that the compiler vectorises.
+fn combine<T: Summand>(
+    arguments: &mut Arguments<'_>,
+    each: impl Fn(T, T) -> T,
+) -> Result<(), Failure> {
+    let stride = const { T::TYPE.extent(RuleSet::Natural).stride() };
     let (a, b) = (arguments.view::<Vec<T>>("a")?, arguments.view::<Vec<T>>("b")?);
-    let sum: Vec<T> = a.iter().zip(b.iter()).map(|(a, b)| each(a, b)).collect();
-    arguments.write("sum", &sum)
+    // The three slots have one layout and one shape, so their elements start at one offset.
+    let sums = arguments.bytes_mut("sum")?.get_mut(a.offset()..).unwrap_or_default();
+    let pairs = a.as_bytes().chunks_exact(stride).zip(b.as_bytes().chunks_exact(stride));
+    let read = dunnage::from_bytes::<Natural, T>;
+    for (sum, (a, b)) in sums.chunks_exact_mut(stride).zip(pairs) {
+        dunnage::encode::<Natural>(&each(read(a)?, read(b)?), &mut Slice::new(sum))?;
+    }
+    Ok(())
 }
