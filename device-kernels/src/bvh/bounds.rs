@@ -23,6 +23,7 @@ impl Bounds {
     }
 
     /// The smallest box that holds both.
+    #[inline]
     #[must_use]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }

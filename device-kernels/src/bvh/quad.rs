@@ -49,9 +49,10 @@ pub(super) struct QuadHit {
 }
 
 impl Quad {
-    pub(super) fn from_corners(corners: [Vec3; 4]) -> Self {
-        let [x, y, z] = [0, 1, 2].map(|axis| Vec4::from(corners.map(|corner| corner[axis])));
-        Self { x, y, z }
+    #[inline]
+    pub(super) fn from_corners([a, b, c, d]: [Vec3; 4]) -> Self {
+        let along = |axis: usize| Vec4::new(a[axis], b[axis], c[axis], d[axis]);
+        Self { x: along(0), y: along(1), z: along(2) }
     }
 
     pub(super) fn corners(&self) -> [Vec3; 4] {

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use std::collections::HashMap;
 
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::super::quad::Label;
@@ -14,11 +15,21 @@ use super::super::{Bounds, Bvh, Error, Format, Leaves, Quad, SCALES, Tree};
 use super::changes::{Changes, Runs};
 use super::mesh::{Mesh, bits};
 
+/// Fewer take less time than waking a thread does.
+const QUADS_FOR_A_THREAD: usize = 1 << 13;
+
 /// The scale at which the box's longest side is at most 2^15, half the range of an `f16`.
 pub(super) fn scale_for(bounds: Bounds) -> f32 {
     let side = bounds.extent().max_element().max(0.0);
     let power_of_two = ((side / 32768.0).to_bits() + 0x7F_FFFF) & 0x7F80_0000;
     f32::from_bits(power_of_two).clamp(*SCALES.start(), *SCALES.end())
+}
+
+fn box_of(&Quad { x, y, z }: &Quad) -> Bounds {
+    Bounds {
+        min: Vec3::new(x.min_element(), y.min_element(), z.min_element()),
+        max: Vec3::new(x.max_element(), y.max_element(), z.max_element()),
+    }
 }
 
 fn indices(range: Range<u32>, from: u32) -> Range<usize> {
@@ -29,12 +40,16 @@ impl Bvh {
     pub(super) fn quads_of(&self, tree: &Tree, mesh: &Mesh<'_>) -> Result<Vec<Quad>, Error> {
         let slots = indices(tree.first_slot..tree.first_slot + tree.slots, 0);
         let pairs = &self.labels.as_chunks().0[slots];
-        let quads: Option<_> = pairs.par_iter().map(|pair| mesh.quad(pair.map(Label))).collect();
+        let quads: Option<_> = pairs
+            .par_iter()
+            .with_min_len(QUADS_FOR_A_THREAD)
+            .map(|pair| mesh.quad(pair.map(Label)))
+            .collect();
         quads.ok_or(Error::Changed { kind: "triangles" })
     }
 
     pub(super) fn fit_mesh(&mut self, tree: Tree, quads: Vec<Quad>, changes: &mut Changes) -> Tree {
-        let boxes: Vec<_> = quads.iter().map(|quad| Bounds::around(quad.corners())).collect();
+        let boxes: Vec<_> = quads.iter().map(box_of).collect();
         let first = tree.first_slot as usize;
         match self.shape.leaves {
             Leaves::Small => self.store_welded(first, &quads, changes),
@@ -108,11 +123,13 @@ impl Bvh {
     }
 }
 
-fn weld_block(quads: &[Quad]) -> (Vec<glam::Vec3>, Vec<[u16; 4]>) {
+fn weld_block(quads: &[Quad]) -> (Vec<Vec3>, Vec<[u16; 4]>) {
     let mut vertices = Vec::new();
-    let mut known = HashMap::new();
+    let mut known = HashMap::with_capacity(2 * quads.len());
     let mut index = |corner| {
-        *known.entry(bits(&corner)).or_insert_with(|| {
+        // One number is hashed in a single step, where an array takes one more for its length.
+        let key = bits(&corner).into_iter().fold(0, |key, word| key << 32 | u128::from(word));
+        *known.entry(key).or_insert_with(|| {
             vertices.push(corner);
             (vertices.len() - 1) as u16
         })

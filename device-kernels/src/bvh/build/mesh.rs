@@ -29,8 +29,10 @@ impl Mesh<'_> {
     ///
     /// # Panics
     /// If the triangle or one of its indices is out of range.
+    #[inline]
     pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
-        self.triangles[triangle].map(|vertex| self.positions[vertex as usize])
+        let [a, b, c] = self.triangles[triangle];
+        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
     }
 
     pub(super) fn check(&self, place: impl Fn(usize) -> Place) -> Result<(), Error> {
@@ -45,12 +47,14 @@ impl Mesh<'_> {
         Ok(())
     }
 
+    #[inline]
     pub(super) fn has_area(&self, triangle: u32) -> bool {
-        let [a, b, c] = self.corners(triangle as usize).map(|corner| corner.as_dvec3());
-        (b - a).cross(c - a) != glam::DVec3::ZERO
+        let [a, b, c] = self.corners(triangle as usize);
+        (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3()) != glam::DVec3::ZERO
     }
 
     /// The vertices of half a quad, in the quad's order.
+    #[inline]
     fn vertices(&self, label: Label) -> [u32; 3] {
         let mut vertices = [0; 3];
         for (place, vertex) in
@@ -62,12 +66,12 @@ impl Mesh<'_> {
     }
 
     /// `None` if the halves do not share their edge in this mesh.
+    #[inline]
     pub(super) fn quad(&self, pair: Pair) -> Option<Quad> {
-        let [[a, b, c], [d, shared @ ..]] = pair.map(|label| self.vertices(label));
+        let [[a, b, c], [d, shared @ ..]] = [self.vertices(pair[0]), self.vertices(pair[1])];
         let has_area = pair.iter().any(|label| self.has_area(label.triangle()));
-        let corners = if has_area { [a, b, c, d] } else { [a; 4] };
-        (shared == [b, c])
-            .then(|| Quad::from_corners(corners.map(|vertex| self.positions[vertex as usize])))
+        let at = |vertex: u32| self.positions[if has_area { vertex } else { a } as usize];
+        (shared == [b, c]).then(|| Quad::from_corners([at(a), at(b), at(c), at(d)]))
     }
 
     pub(super) fn bounds(&self, triangles: [u32; 2]) -> Bounds {
@@ -75,11 +79,12 @@ impl Mesh<'_> {
     }
 }
 
+#[inline]
 pub(super) fn check_point(point: Vec3, place: Place) -> Result<(), Error> {
     match point {
-        _ if !point.is_finite() => Err(Error::NotFinite { place }),
-        _ if point.abs().max_element() > MAX_COORDINATE => Err(Error::TooFar { place }),
-        _ => Ok(()),
+        _ if point.abs().cmple(Vec3::splat(MAX_COORDINATE)).all() => Ok(()),
+        _ if point.is_finite() => Err(Error::TooFar { place }),
+        _ => Err(Error::NotFinite { place }),
     }
 }
 
