@@ -90,14 +90,8 @@ impl<W: Write> Bench for Scoreboard<W> {
         if !row.id.starts_with(&self.prefix) {
             return ours().and_then(|()| peer());
         }
-        let (our_runs, peer_runs) = (runs_in_a_sample(ours)?, runs_in_a_sample(peer)?);
-        let (start, mut pairs) = (Instant::now(), Vec::new());
-        while pairs.len() < FEWEST_PAIRS || start.elapsed() < TIME_FOR_A_ROW {
-            pairs.push((sample(ours, our_runs)?, sample(peer, peer_runs)?));
-        }
-        let middle = |of: fn(&(f64, f64)) -> f64| median(pairs.iter().map(of).collect());
-        let times = (middle(|pair| pair.0), middle(|pair| pair.1));
-        self.print(row, Some(times), middle(|(ours, peer)| peer / ours))
+        let race = Race::run(ours, peer, TIME_FOR_A_ROW)?;
+        self.print(row, Some((race.ours_ns, race.peer_ns)), race.speedup)
     }
 
     fn times(&mut self, row: Row<'_>, ours_ns: f64, peer_ns: f64) -> Result {
@@ -106,6 +100,34 @@ impl<W: Write> Bench for Scoreboard<W> {
 
     fn ratio(&mut self, row: Row<'_>, ratio: f64) -> Result {
         self.print(row, None, ratio)
+    }
+}
+
+/// The medians of pairs of samples, taken in turn.
+#[derive(Clone, Copy, Debug)]
+pub struct Race {
+    /// One run of ours.
+    pub ours_ns: f64,
+    /// One run of the peer.
+    pub peer_ns: f64,
+    /// The peer's time over ours.
+    pub speedup: f64,
+}
+
+impl Race {
+    /// Samples both sides for at least `duration`.
+    pub fn run(ours: Work<'_>, peer: Work<'_>, duration: Duration) -> Result<Self> {
+        let (our_runs, peer_runs) = (runs_in_a_sample(ours)?, runs_in_a_sample(peer)?);
+        let (start, mut pairs) = (Instant::now(), Vec::new());
+        while pairs.len() < FEWEST_PAIRS || start.elapsed() < duration {
+            pairs.push((sample(ours, our_runs)?, sample(peer, peer_runs)?));
+        }
+        let middle = |of: fn(&(f64, f64)) -> f64| median(pairs.iter().map(of).collect());
+        Ok(Self {
+            ours_ns: middle(|pair| pair.0),
+            peer_ns: middle(|pair| pair.1),
+            speedup: middle(|(ours, peer)| peer / ours),
+        })
     }
 }
 
