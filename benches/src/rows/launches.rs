@@ -100,7 +100,8 @@ pub fn run(bench: &mut dyn Bench) -> Result {
     if !bench.wants("launch-") {
         return Ok(());
     }
-    let (gpu, plain) = (Client::new()?, PlainWgpu::new()?);
+    let plain = PlainWgpu::new()?;
+    let gpu = plain.client()?;
     let row = |id, case, peer, target| Row { id, case, peer, target: Some(target) };
     for (case, has_steps) in [("1,000 alike", false), ("1,000 with own parameters", true)] {
         let naive = row("launch-naive", case, "wgpu, a submit each", 2.5);

@@ -18,6 +18,12 @@ impl PlainWgpu {
         Ok(Self { device: device.clone(), queue: queue.clone() })
     }
 
+    /// A client on this device, and so on the staged path. Each device has driver threads of its
+    /// own, and where the system happens to place them can outweigh a close race.
+    pub fn client(&self) -> Result<Client> {
+        Ok(Client::from_device(&self.device, &self.queue)?)
+    }
+
     pub fn buffer(&self, size: usize, usage: BufferUsages) -> wgpu::Buffer {
         let descriptor = wgpu::BufferDescriptor {
             label: None,

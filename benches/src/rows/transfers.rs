@@ -62,7 +62,8 @@ pub fn uploads(bench: &mut dyn Bench) -> Result {
     if !bench.wants("upload-") {
         return Ok(());
     }
-    let (gpu, staged, plain) = (Client::new()?, staged_client()?, PlainWgpu::new()?);
+    let (gpu, plain) = (Client::new()?, PlainWgpu::new()?);
+    let staged = plain.client()?;
     let sizes =
         [("32 KiB", 32 << 10, 2.0, 1.6), ("1 MiB", 1 << 20, 4.0, 2.0), ("64 MiB", LARGE, 8.0, 2.0)];
     for (case, size, encase_target, bytes_target) in sizes {
