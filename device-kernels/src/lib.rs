@@ -11,6 +11,8 @@ pub mod bvh;
 pub mod elementwise;
 #[cfg(feature = "alloc")]
 pub mod gemm;
+#[cfg(feature = "render")]
+pub mod render;
 #[cfg(feature = "alloc")]
 pub mod selection;
 #[cfg(feature = "alloc")]

@@ -1,5 +1,6 @@
-//! Serves `page.html` on the loopback address, opens it in Chromium, and waits for what it posts back.
+//! Serves a page on the loopback address, opens it in Chromium, and waits for what it posts back.
 
+use std::io::Cursor;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -49,11 +50,11 @@ fn open(url: &str, profile: &std::path::Path) -> Browser {
     )
 }
 
-/// Each job is compiled, and dispatched if it has buffers. Each result has an `error` or the `buffers`.
-pub fn run(jobs: &[Value]) -> Vec<Value> {
+/// Opens `page`, and returns the JSON that it posts to `/results`. `respond` answers its other requests.
+pub fn visit(page: &str, respond: impl Fn(&str) -> Response<Cursor<Vec<u8>>>) -> Value {
     let server = Server::http("127.0.0.1:0").unwrap();
     let profile = tempfile::tempdir().unwrap();
-    let mut browser = open(&format!("http://{}/", server.server_addr()), profile.path());
+    let mut browser = open(&format!("http://{}/test", server.server_addr()), profile.path());
     let start = Instant::now();
     while start.elapsed() < PATIENCE {
         assert_eq!(browser.0.try_wait().unwrap(), None, "Chromium stopped before it answered");
@@ -61,20 +62,12 @@ pub fn run(jobs: &[Value]) -> Vec<Value> {
             continue;
         };
         let response = match request.url() {
-            "/" => Response::from_string(include_str!("page.html"))
+            "/test" => Response::from_data(page)
                 .with_header("Content-Type: text/html".parse::<Header>().unwrap()),
-            "/jobs" => Response::from_data(serde_json::to_vec(jobs).unwrap()),
-            "/results" => {
-                match serde_json::from_str(&std::io::read_to_string(request.as_reader()).unwrap())
-                    .unwrap()
-                {
-                    Value::Array(results) => return results,
-                    failure => panic!("the page failed: {failure}"),
-                }
-            }
-            _ => Response::from_string("").with_status_code(404),
+            "/results" => return serde_json::from_reader(request.as_reader()).unwrap(),
+            url => respond(url),
         };
-        request.respond(response).unwrap();
+        _ = request.respond(response);
     }
     panic!("Chromium did not answer in {PATIENCE:?}");
 }

@@ -10,7 +10,7 @@ use dunnage_tests::words;
 use glam::{Affine3A, Vec3, vec3};
 use serde_json::json;
 
-use crate::{chromium, numbers};
+use crate::shaders::{numbers, run};
 
 #[derive(DeviceData)]
 struct Job {
@@ -59,7 +59,7 @@ fn rays_aimed_at_shared_vertices_and_edges_all_hit() {
         json!({ "wgsl": wgsl, "invocations": rays.len(), "buffers": [words(&bytes), vec![0; 4 * rays.len()]] })
     }));
 
-    let results = chromium::run(&jobs);
+    let results = run(&jobs);
     assert_eq!(results.len(), 4);
     for result in results {
         assert!(result["error"].is_null(), "{}", result["error"]);

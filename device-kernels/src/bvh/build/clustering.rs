@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use glam::Vec3;
 use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
-use obvhs::bvh2::builder::build_bvh2;
+use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
+use obvhs::ploc::PlocBuilder;
 use rayon::prelude::*;
 
 use super::super::{Bounds, Error};
@@ -16,8 +17,19 @@ use super::fit::scale_for;
 const LEVELS: usize = 64;
 
 pub(super) fn cluster(boxes: &[Bounds]) -> Result<Binary, Error> {
-    let settings = BvhBuildParams { max_prims_per_leaf: 1, ..BvhBuildParams::medium_build() };
-    let tree = build_bvh2(&conditioned(boxes), settings, &mut Default::default());
+    // These are the steps of obvhs's `build_bvh2`, which also reads a clock that a browser does not have.
+    let settings = BvhBuildParams::medium_build();
+    let mut tree = PlocBuilder::with_capacity(boxes.len()).build(
+        settings.ploc_search_distance,
+        &conditioned(boxes),
+        (0..boxes.len() as u32).collect(),
+        settings.sort_precision,
+        settings.search_depth_threshold,
+    );
+    let mut optimiser = ReinsertionOptimizer::default();
+    for share in [1.0, settings.post_collapse_reinsertion_batch_ratio_multiplier] {
+        optimiser.run(&mut tree, settings.reinsertion_batch_ratio * share, None);
+    }
     let node_at = |index: usize| match tree.nodes[index] {
         node if node.is_leaf() => Node::Leaf { first: node.first_index, count: node.prim_count },
         node => Node::Inner(node.first_index, node.first_index + 1),

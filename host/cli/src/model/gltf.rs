@@ -9,7 +9,7 @@ use gltf::buffer::{Data, Source};
 use gltf::mesh::Mode;
 use gltf::{Accessor, Document, Gltf, Primitive, Semantic};
 
-use super::{MAX_TRIANGLES, Model};
+use super::{MAX_TRIANGLES, Model, add_triangle};
 use crate::scene::Material;
 use crate::{Context, Result};
 
@@ -130,7 +130,7 @@ fn add_primitive(
             Mode::TriangleFan => [n + 1, n + 2, 0],
             _ => [3 * n, 3 * n + 1, 3 * n + 2],
         };
-        model.add_triangle(corners.map(|corner| first + indices[corner]), material)
+        add_triangle(model, corners.map(|corner| first + indices[corner]), material)
     })
 }
 

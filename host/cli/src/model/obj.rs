@@ -8,14 +8,14 @@ use std::path::Path;
 
 use glam::Vec3;
 
-use super::Model;
+use super::{Model, add_triangle};
 use crate::scene::Material;
 use crate::{Context, Result, files};
 
-pub fn parse(bytes: &[u8], folder: &Path) -> Result<Model> {
+pub fn parse(bytes: &[u8], folder: &Path) -> Result<(Model, Vec<String>)> {
     let mut reader = Reader::default();
     statements(bytes, |line, keyword, rest| reader.statement(line, keyword, rest, folder))?;
-    let Reader { mut model, highest: (index, line), used, colours, .. } = reader;
+    let Reader { mut model, highest: (index, line), used, colours, warnings, .. } = reader;
     if index as usize > model.positions.len() {
         let count = model.positions.len();
         return Err(
@@ -27,7 +27,7 @@ pub fn parse(bytes: &[u8], folder: &Path) -> Result<Model> {
             model.materials[usize::from(material)] = Material::diffuse(colour);
         }
     }
-    Ok(model)
+    Ok((model, warnings))
 }
 
 /// Calls `handle` with each statement's line number, keyword and arguments.
@@ -55,6 +55,7 @@ fn statements(bytes: &[u8], mut handle: impl FnMut(usize, &str, &str) -> Result<
 #[derive(Default)]
 struct Reader {
     model: Model,
+    warnings: Vec<String>,
     /// The highest vertex number in a face, and its line. Faces may come before their vertices.
     highest: (u32, usize),
     material: u16,
@@ -80,9 +81,7 @@ impl Reader {
             "mtllib" if !self.libraries.iter().any(|name| name == rest) => {
                 self.libraries.push(rest.into());
                 if let Err(error) = self.library(&folder.join(rest.replace('\\', "/"))) {
-                    self.model
-                        .warnings
-                        .push(format!("{error}; its materials get the default colour"));
+                    self.warnings.push(format!("{error}; its materials get the default colour"));
                 }
             }
             _ => {}
@@ -100,7 +99,7 @@ impl Reader {
             return Err("a face needs at least three corners".into());
         };
         while let Some(corner) = upcoming {
-            self.model.add_triangle([first, previous, corner], self.material)?;
+            add_triangle(&mut self.model, [first, previous, corner], self.material)?;
             (previous, upcoming) = (corner, next(self)?);
         }
         Ok(())

@@ -53,13 +53,6 @@ impl<'a> Baked<'a> {
         let positions = self.triangles().into_flattened();
         let triangles = (0..positions.len() as u32).step_by(3).map(|n| [n, n + 1, n + 2]).collect();
         let Scene { camera, materials, triangle_materials, .. } = self.scene;
-        Model {
-            positions,
-            triangles,
-            triangle_materials,
-            materials,
-            camera: Some(camera),
-            warnings: Vec::new(),
-        }
+        Model { positions, triangles, triangle_materials, materials, camera: Some(camera) }
     }
 }

@@ -13,8 +13,8 @@ use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Value, json};
 
 use super::baked::Baked;
-use super::{Scene, camera};
-use crate::model::Model;
+use super::{Scene, aim};
+use crate::model::{self, Model};
 use crate::report::{busy, warn};
 use crate::{Context, Result, files};
 
@@ -55,7 +55,7 @@ pub struct Source {
     /// An OBJ, glTF, GLB or baked file [default: a built-in scene]
     pub mesh: Option<PathBuf>,
     #[command(flatten)]
-    aim: camera::Aim,
+    aim: aim::Aim,
     /// How the tree's nodes are stored
     #[arg(long, value_enum, default_value = "auto")]
     format: Format,
@@ -120,9 +120,12 @@ impl Source {
                 }
                 baked.into_model()
             }
-            Some((path, bytes)) => Model::parse(path, &bytes?).within(self.name())?,
+            Some((path, bytes)) => {
+                let (model, warnings) = model::parse(path, &bytes?).within(self.name())?;
+                spinner.suspend(|| warnings.iter().for_each(warn));
+                model
+            }
         };
-        spinner.suspend(|| model.warnings.iter().for_each(warn));
         let load_time = start.elapsed();
 
         spinner.set_message("building");
@@ -133,8 +136,7 @@ impl Source {
         let kept = if keep_triangles { 0..model.triangles.len() } else { 0..0 };
         let triangles = kept.map(|triangle| model.mesh().corners(triangle)).collect();
         let camera = self.aim.camera(model.camera, bvh.bounds(), size)?;
-        let Model { materials, triangle_materials, .. } = model;
-        let scene = Scene { camera, materials, triangle_materials, bvh };
+        let scene = model.into_scene(camera, bvh);
         Ok(Loaded { bytes: byte_len(&scene)?, scene, triangles, load_time, build_time })
     }
 

@@ -3,7 +3,6 @@
 mod cast;
 mod check;
 mod picture;
-mod render;
 mod summary;
 
 use std::path::PathBuf;
@@ -12,6 +11,7 @@ use std::time::{Duration, Instant};
 use dunnage::rules::Natural;
 use dunnage_host::{Buffer, Client};
 use dunnage_kernels::bvh::{Bvh, Tracer};
+use dunnage_kernels::render::{self, Frame};
 use glam::{UVec2, Vec3};
 use rayon::prelude::*;
 
@@ -21,7 +21,6 @@ use crate::scene::{Loaded, Needs, Scene, Source, format};
 use crate::{Result, devices};
 use cast::{HitRecord, RayFile};
 use check::Check;
-use render::Frame;
 use summary::Summary;
 
 /// Rays in a launch: enough to fill a large GPU, and few enough that no driver's watchdog wakes.
@@ -176,7 +175,7 @@ impl Job<'_> {
                 .params(&frame)?
                 .run()?;
             let colours: Vec<Vec3> = self.client.read(&colours)?;
-            pixels.par_extend(colours.par_chunks(samples as usize).map(picture::develop));
+            pixels.par_extend(colours.par_chunks(samples as usize).map(render::develop));
             bar.set_position(pixels.len() as u64);
         }
         Ok(pixels)

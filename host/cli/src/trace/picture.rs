@@ -1,6 +1,6 @@
-//! From samples of light to a PNG.
+//! A picture's size, and its PNG.
 
-use glam::{UVec2, Vec3};
+use glam::UVec2;
 
 use crate::Result;
 
@@ -13,17 +13,6 @@ pub fn parse_size(text: &str) -> std::result::Result<UVec2, String> {
     let size =
         text.split_once(['x', 'X', '×']).and_then(|(x, y)| Some(UVec2::new(side(x)?, side(y)?)));
     size.ok_or(format!("give a width and a height from 1 to {LONGEST_SIDE}, such as 800x600"))
-}
-
-/// The mean of a pixel's samples in sRGB, with highlights rolled off rather than clipped.
-pub fn develop(samples: &[Vec3]) -> [u8; 3] {
-    let mean = samples.iter().sum::<Vec3>() / samples.len() as f32;
-    mean.to_array().map(|light| {
-        let shown = (1.0 - (-1.25 * light).exp()).powf(1.1);
-        let encoded =
-            if shown < 0.003_130_8 { 12.92 * shown } else { 1.055 * shown.powf(1.0 / 2.4) - 0.055 };
-        (255.0 * encoded).round() as u8
-    })
 }
 
 pub fn encode(size: UVec2, pixels: &[[u8; 3]]) -> Result<Vec<u8>> {

@@ -1,13 +1,29 @@
 //! The scene that is traced when no file is given: cargo on a quay.
 
-use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use alloc::vec;
+use alloc::vec::Vec;
+use core::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
-use super::Model;
-use crate::scene::{Camera, Material};
+use super::{Camera, Material, Model, Scene};
+use crate::bvh::{Builder, Error, weld};
+
+const CAMERA: Camera = Camera { eye: vec3(2.3, 2.9, 8.0), target: vec3(0.15, 0.9, 0.0), fov: 33.0 };
 
 impl Model {
+    /// [`built_in`](Self::built_in), with its own camera and the default kind of tree.
+    ///
+    /// # Errors
+    /// As [`Builder::mesh`].
+    pub fn built_in_scene() -> Result<Scene, Error> {
+        let mut model = Self::built_in();
+        weld(&model.positions, &mut model.triangles);
+        let bvh = Builder::default().mesh(model.mesh())?;
+        Ok(model.into_scene(CAMERA, bvh))
+    }
+
+    /// Cargo on a quay.
     pub fn built_in() -> Self {
         let mut model = Self::default();
         let mut diffuse =
@@ -44,8 +60,7 @@ impl Model {
             let round = Vec2::from_angle(along * 5.0 * TAU) * (0.08 + 0.42 * along);
             vec3(-1.35 + round.x, 0.04, 2.1 + round.y)
         });
-        model.camera =
-            Some(Camera { eye: vec3(2.3, 2.9, 8.0), target: vec3(0.15, 0.9, 0.0), fov: 33.0 });
+        model.camera = Some(CAMERA);
         model
     }
 

@@ -1,4 +1,4 @@
-// One sample of one pixel. `render.rs` is the same in Rust.
+// One sample of one pixel. `shading.rs` is the same in Rust.
 
 const BOUNCES = 4;
 const SUNLIGHT = vec3f(1.25, 1.1, 0.88);

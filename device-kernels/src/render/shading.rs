@@ -1,14 +1,16 @@
 //! The kernel that shades: a sun with soft shadows, ambient occlusion, and reflections in metal.
 
-use std::f32::consts::TAU;
+use alloc::borrow::ToOwned;
+use alloc::vec::Vec;
+use core::f32::consts::TAU;
 
 use dunnage::{DeviceData, View};
-use dunnage_kernels::bvh::{Bvh, Ray, Tracer};
-use dunnage_kernels::{Kernel, Signature};
 use glam::{UVec2, UVec4, Vec2, Vec3, Vec4, Vec4Swizzles, vec3};
 use rayon::prelude::*;
 
-use crate::scene::{Material, Scene};
+use super::{Material, Scene};
+use crate::bvh::{Bvh, Ray, Tracer};
+use crate::{Kernel, Signature};
 
 const BOUNCES: u32 = 4;
 const SUNLIGHT: Vec3 = vec3(1.25, 1.1, 0.88);
@@ -16,11 +18,15 @@ const SUNLIGHT: Vec3 = vec3(1.25, 1.1, 0.88);
 /// The part of a picture that one launch makes. Each pixel's samples are consecutive items.
 #[derive(Clone, Copy, DeviceData)]
 pub struct Frame {
+    /// Of the whole picture.
     pub size: UVec2,
+    /// For each pixel.
     pub samples: u32,
+    /// Counted row by row.
     pub first_pixel: u32,
 }
 
+/// Reads the slot `scene`, and fills `colours` with a linear colour for each sample of a [`Frame`].
 pub fn kernel(bvh: &Bvh) -> Kernel {
     let signature = Signature::new("render")
         .input::<Scene>("scene")
@@ -44,6 +50,17 @@ pub fn kernel(bvh: &Bvh) -> Kernel {
             let colours: Vec<_> = (0..arguments.items()[0]).into_par_iter().map(sample).collect();
             arguments.write("colours", &colours)
         })
+}
+
+/// The mean of a pixel's samples in sRGB, with highlights rolled off rather than clipped.
+pub fn develop(samples: &[Vec3]) -> [u8; 3] {
+    let mean = samples.iter().sum::<Vec3>() / samples.len() as f32;
+    mean.to_array().map(|light| {
+        let shown = (1.0 - (-1.25 * light).exp()).powf(1.1);
+        let encoded =
+            if shown < 0.003_130_8 { 12.92 * shown } else { 1.055 * shown.powf(1.0 / 2.4) - 0.055 };
+        (255.0 * encoded).round() as u8
+    })
 }
 
 fn radiance(
