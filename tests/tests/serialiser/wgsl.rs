@@ -118,3 +118,16 @@ fn names_from_outside_stay_text() {
     );
     assert!(!wgsl.contains('\u{1b}'));
 }
+
+#[test]
+fn a_name_that_could_mean_two_things_is_given_to_neither() {
+    #[derive(DeviceData)]
+    struct Grid {
+        cells: Vec<u8>,
+        cells_len: u32,
+    }
+    let layout = Layout::of::<Grid, Natural>();
+    let generated = Module::new().binding(Binding::new("grid", &layout)).generate().unwrap();
+    let names: Vec<_> = generated.accessors.iter().map(|accessor| &*accessor.name).collect();
+    assert_eq!(names, ["grid_cells_len_1", "grid_cells", "grid_cells_len_2"]);
+}

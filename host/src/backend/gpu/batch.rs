@@ -205,7 +205,11 @@ impl Gpu {
         batch.commands.clear();
         batch.arguments.clear();
         (batch.has_queue_work, batch.uses_lent, batch.held_bytes) = (false, false, 0);
-        batch.last_submission = Some(self.note_loss(submission?.ok_or(Error::DeviceLost))?);
+        batch.last_submission = submission?;
+        // A browser never numbers a submission. Any other device stops once it is lost.
+        if batch.last_submission.is_none() && !cfg!(target_family = "wasm") {
+            return self.note_loss(Err(Error::DeviceLost));
+        }
         Ok(())
     }
 }

@@ -17,6 +17,10 @@ use crate::{Error, Result};
 /// OpenGL keeps every other thread out of the device during a wait, so waits are cut in slices.
 const SLICE: Duration = Duration::from_millis(10);
 
+#[cfg_attr(
+    target_family = "wasm",
+    expect(dead_code, reason = "a browser has no thread to hand it to")
+)]
 struct Request {
     device: wgpu::Device,
     submission: Option<wgpu::SubmissionIndex>,
