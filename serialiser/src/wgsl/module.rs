@@ -278,8 +278,15 @@ impl<'a> Generator<'a> {
         };
         let mut frame = Frame::new(holder.clone(), &route, Address::constant(layout.lead_in()));
         let (library, budget) = (&mut self.library, &mut self.budget);
-        let mut sites =
-            Sites { layout, types, library, load_word: &load_word, budget, found: Vec::new() };
+        let mut sites = Sites {
+            layout,
+            types,
+            library,
+            load_word: &load_word,
+            budget,
+            found: Vec::new(),
+            sole_holders: Default::default(),
+        };
         let size = layout.root().extent.size;
         match binding.window {
             Some(window) => sites.window(&mut frame, route, window)?,

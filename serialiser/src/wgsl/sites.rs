@@ -1,6 +1,7 @@
 //! Everything in a layout that a shader can reach, and how to get there. No WGSL for loads or stores is
 //! made yet, because the word type depends on which of these are wanted.
 
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
@@ -206,6 +207,8 @@ pub(super) struct Sites<'a> {
     pub(super) load_word: &'a str,
     pub(super) budget: &'a mut Budget,
     pub(super) found: Vec<Site>,
+    /// Each name wanted so far, with its site's place in `found` while no other wants it.
+    pub(super) sole_holders: BTreeMap<String, Option<usize>>,
 }
 
 /// Bounds the text made for a module, which for a deep layout with long names is far more than the layout.
@@ -238,9 +241,18 @@ impl Sites<'_> {
             Operation::Get | Operation::Len | Operation::Capacity | Operation::Tag
         );
         // Names are claimed either way, so that making a binding writable renames nothing.
-        let name = self.library.names.claim(name);
-        if self.types.is_writable || !writes {
-            self.found.push(Site { name, operation, route: route.clone(), subject });
+        let claimed = self.library.names.claim(name);
+        let place = (self.types.is_writable || !writes).then_some(self.found.len());
+        // Neither site keeps a name that could mean both, such as `cells_len` for a field and a length.
+        match self.sole_holders.get_mut(name).map(Option::take) {
+            Some(Some(first)) => {
+                self.found[first].name = self.library.names.claim(&format!("{name}_1"))
+            }
+            Some(None) => {}
+            None => _ = self.sole_holders.insert(name.into(), place),
+        }
+        if place.is_some() {
+            self.found.push(Site { name: claimed, operation, route: route.clone(), subject });
         }
         Ok(())
     }
