@@ -38,6 +38,8 @@ mod manual {
         embedded "docs/embedded.md"
         existing_engines "docs/existing-engines.md"
         format "docs/format.md"
+        getting_started "docs/getting-started.md"
+        readme "README.md"
         runtime "docs/runtime.md"
         shaders "docs/shaders.md"
         tuning "docs/tuning.md"
