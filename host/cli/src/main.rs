@@ -3,6 +3,7 @@
 
 mod bake;
 mod devices;
+mod failure;
 mod files;
 mod inspect;
 mod model;
@@ -13,15 +14,12 @@ mod trace;
 mod tune;
 mod wgsl;
 
-use std::fmt::Display;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use failure::{Context, Result};
 use report::Report;
-
-/// Any failure that ends a command with exit status 1.
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// One derive lays a Rust value out for shaders to read in place. These commands show it at work.
 #[derive(Parser)]
@@ -64,15 +62,4 @@ fn main() -> ExitCode {
         Command::Wgsl(arguments) => wgsl::run(&arguments),
     };
     outcome.unwrap_or_else(Report::of_error).print(json)
-}
-
-/// Puts the place where an error arose in front of its message.
-trait Context<T> {
-    fn within(self, place: impl Display) -> Result<T>;
-}
-
-impl<T, E: Display> Context<T> for std::result::Result<T, E> {
-    fn within(self, place: impl Display) -> Result<T> {
-        self.map_err(|error| format!("{place}: {error}").into())
-    }
 }

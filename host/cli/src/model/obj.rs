@@ -151,3 +151,52 @@ impl Reader {
 fn number(word: &str) -> Result<f32> {
     word.parse().map_err(|_| format!("`{word:.40}` is not a number such as -1.25").into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The seeded twin of the `obj` fuzz target.
+    #[test]
+    fn damaged_text_gives_an_error_or_triangles_whose_indices_are_in_range() {
+        let words: Vec<_> =
+            include_str!("../../tests/square.obj").split_inclusive([' ', '\n', '/']).collect();
+        let (mut rng, folder, mut accepted) =
+            (fastrand::Rng::with_seed(1), tempfile::tempdir().unwrap(), 0);
+        for _ in 0..5000 {
+            let mut text = words.clone();
+            for _ in 0..rng.u32(1..4) {
+                let odd = [
+                    "0 ",
+                    "-9 ",
+                    "2147483648 ",
+                    "1e99 ",
+                    "nan ",
+                    "\\\n",
+                    "é",
+                    "#",
+                    "",
+                    *rng.choice(&words).unwrap(),
+                ];
+                text[rng.usize(..words.len())] = odd[rng.usize(..odd.len())];
+            }
+            if let Ok((model, _)) = parse(text.concat().as_bytes(), folder.path()) {
+                assert!(
+                    model
+                        .triangles
+                        .as_flattened()
+                        .iter()
+                        .all(|&at| (at as usize) < model.positions.len())
+                );
+                assert!(
+                    model
+                        .triangle_materials
+                        .iter()
+                        .all(|&at| usize::from(at) < model.materials.len())
+                );
+                accepted += 1;
+            }
+        }
+        assert!((100..4900).contains(&accepted), "{accepted} were accepted");
+    }
+}
