@@ -1,6 +1,5 @@
 //! Arrays of records, and arrays of variable-size elements behind a table of their ends.
 
-use super::members::record;
 use super::{Output, Writer};
 use crate::layout::Alignment;
 use crate::rules::Rules;
@@ -12,9 +11,7 @@ pub(crate) fn records<T: DeviceData, R: Rules>(items: &[T], writer: &mut Writer<
     match memory::as_bytes::<T, R>(items) {
         Some(bytes) => writer.put_run(bytes),
         None => {
-            for item in items {
-                record::<T, R>(item, writer, const { T::TYPE.extent(R::SET).stride() });
-            }
+            writer.parts(const { T::TYPE.extent(R::SET).stride() }, items, T::write_record::<R>)
         }
     }
 }

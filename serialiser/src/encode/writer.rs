@@ -143,6 +143,21 @@ impl Writer<'_> {
         self.reserve(len, |_, part| fill(part));
     }
 
+    /// Lends `len` bytes to `fill` for each item, with one bounds check for them all.
+    #[inline(always)]
+    pub(crate) fn parts<T>(&mut self, len: usize, items: &[T], fill: impl Fn(&T, &mut Writer<'_>)) {
+        let bulk_copy = self.bulk_copy;
+        let Some(first) = len.checked_mul(items.len()).and_then(|all| self.claim(all)) else {
+            return;
+        };
+        for (index, item) in items.iter().enumerate() {
+            // SAFETY: this item's bytes lie within those claimed.
+            let at = unsafe { first.add(index * len) };
+            // SAFETY: they are this item's alone, and the items' parts cover all that was claimed.
+            unsafe { Writer::lend_raw(at, len, 0, bulk_copy, |part| fill(item, part)) }
+        }
+    }
+
     /// Lends the next `len` bytes, and this writer for what follows them.
     #[inline(always)]
     pub(crate) fn reserve(&mut self, len: usize, fill: impl FnOnce(&mut Self, &mut Writer<'_>)) {
