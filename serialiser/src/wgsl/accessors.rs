@@ -57,6 +57,8 @@ pub(super) struct Accessors<'a> {
     pub(super) types: &'a Types,
     pub(super) buffer: &'a Buffer,
     pub(super) library: &'a mut Library,
+    /// How many indices the function takes.
+    pub(super) indices: usize,
 }
 
 impl Accessors<'_> {
@@ -96,11 +98,11 @@ impl Accessors<'_> {
     }
 
     fn loader(&mut self) -> Loader<'_> {
-        Loader::new(self.layout, self.types, self.buffer, self.library)
+        Loader::new(self.layout, self.types, self.buffer, self.library, self.indices)
     }
 
     fn storer<'b>(&'b mut self, give_up: &'b str) -> Storer<'b> {
-        Storer::new(self.layout, self.types, self.buffer, self.library, give_up)
+        Storer::new(self.layout, self.types, self.buffer, self.library, self.indices, give_up)
     }
 
     /// The separately stored parts of a value: its address, type, WGSL suffix and label for each, and the

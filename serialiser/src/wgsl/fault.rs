@@ -10,6 +10,8 @@ pub enum FaultSite {
     OutOfRange(String),
     /// The enum at this path holds, or was to be given, a tag that no variant has.
     BadTag(String),
+    /// As `BadTag`, inside an array. The index is the innermost one given, and the limit is the tag.
+    BadTagInElement(String),
     /// The append array at this path had no room.
     Full(String),
     /// The field at this path is in another variant, or its binding was not opened.
@@ -32,6 +34,12 @@ impl FaultSite {
             }
             Self::BadTag(path) => {
                 format!("`{}` has no variant with the tag {index}", path.escape_debug())
+            }
+            Self::BadTagInElement(path) => {
+                format!(
+                    "`{}` has no variant with the tag {limit}, at index {index}",
+                    path.escape_debug()
+                )
             }
             Self::Full(path) => {
                 format!("`{}` is full: its capacity is {limit}", path.escape_debug())

@@ -194,12 +194,9 @@ impl Sites<'_> {
             frame.line("    }");
         }
         // Nothing after an unknown tag can be found, so it is all left absent.
-        let fault = self.library.fault(FaultSite::BadTag(route.label.clone()));
         let tag = self.tag(id, &start.plus(tag_size.get().wrapping_neg()));
-        frame.line(&format!(
-            "    default: {{ dunnage_raise({fault}u, u32({tag}), 0u); {} }}",
-            self.give_up(frame, route)
-        ));
+        let raise = self.library.raise_bad_tag(&route.label, &tag, route.indices);
+        frame.line(&format!("    default: {{ {raise} {} }}", self.give_up(frame, route)));
         frame.line("}");
         (frame.position, frame.is_conditional) = (end.unwrap_or(start), was_conditional);
         Ok(())

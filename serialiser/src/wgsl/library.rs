@@ -73,6 +73,17 @@ impl Library {
         })
     }
 
+    /// The statement that reports a tag of the enum at `label`, in a function that takes this many indices.
+    pub(super) fn raise_bad_tag(&mut self, label: &str, tag: &str, indices: usize) -> String {
+        let (site, arguments) = match indices.checked_sub(1).map(super::sites::index_name) {
+            Some(index) => {
+                (FaultSite::BadTagInElement(label.into()), alloc::format!("{index}, u32({tag})"))
+            }
+            None => (FaultSite::BadTag(label.into()), alloc::format!("u32({tag}), 0u")),
+        };
+        alloc::format!("dunnage_raise({}u, {arguments});", self.fault(site))
+    }
+
     /// The items in `roots`, those that `source` names, and all that they need.
     pub(super) fn print(&self, mut roots: Vec<usize>, source: &str) -> String {
         let needs = |text| tokens(text).filter_map(|token| self.declarers.get(token.text).copied());

@@ -9,7 +9,7 @@ use super::address::{Address, Buffer};
 use super::library::Library;
 use super::scalars::{self, COMPONENTS};
 use super::types::Types;
-use super::{FaultSite, Words, member_names, push_line};
+use super::{Words, member_names, push_line};
 use crate::layout::{Kind, Layout, NodeId, Scalar};
 
 /// The start of a value and its size, which say which wide words are worth loading whole.
@@ -24,6 +24,8 @@ pub(super) struct Loader<'a> {
     types: &'a Types,
     buffer: &'a Buffer,
     library: &'a mut Library,
+    /// How many indices the function takes.
+    indices: usize,
     /// The variable that holds each load.
     loaded: BTreeMap<String, String>,
     loads: String,
@@ -38,6 +40,7 @@ impl<'a> Loader<'a> {
         types: &'a Types,
         buffer: &'a Buffer,
         library: &'a mut Library,
+        indices: usize,
     ) -> Self {
         let (loads, statements) = (String::new(), String::new());
         Self {
@@ -45,6 +48,7 @@ impl<'a> Loader<'a> {
             types,
             buffer,
             library,
+            indices,
             loaded: BTreeMap::new(),
             loads,
             statements,
@@ -187,10 +191,8 @@ impl<'a> Loader<'a> {
         if !plain.is_empty() {
             self.line(&format!("case {}: {{}}", plain.join(", ")));
         }
-        let fault = self.library.fault(FaultSite::BadTag(label.into()));
-        self.line(&format!(
-            "default: {{ dunnage_raise({fault}u, u32({target}), 0u); {target} = 0; }}"
-        ));
+        let raise = self.library.raise_bad_tag(label, target, self.indices);
+        self.line(&format!("default: {{ {raise} {target} = 0; }}"));
         self.indent -= 1;
         self.line("}");
     }

@@ -329,8 +329,14 @@ impl<'a> Generator<'a> {
 
         for site in sites {
             self.budget.risk(site.text_bound(types))?;
-            let text = Accessors { layout, types, buffer: &buffer, library: &mut self.library }
-                .function(&site);
+            let text = Accessors {
+                layout,
+                types,
+                buffer: &buffer,
+                library: &mut self.library,
+                indices: site.route.indices,
+            }
+            .function(&site);
             self.budget.spend(text.len())?;
             self.roots.push(self.library.add(text));
             let (path, operation) = (site.route.path.clone(), site.operation);

@@ -10,7 +10,7 @@ use super::library::Library;
 use super::load::construct;
 use super::scalars::{self, COMPONENTS};
 use super::types::Types;
-use super::{FaultSite, Words, member_names, push_line};
+use super::{Words, member_names, push_line};
 use crate::layout::{Kind, Layout, NodeId, Scalar};
 
 /// Up to a word of bits, with zeros above them, and their offset in the value.
@@ -21,6 +21,8 @@ pub(super) struct Storer<'a> {
     types: &'a Types,
     buffer: &'a Buffer,
     library: &'a mut Library,
+    /// How many indices the function takes.
+    indices: usize,
     /// The statement that leaves the function when a tag is bad.
     give_up: &'a str,
     /// These come before any store, so that a bad tag drops the whole write.
@@ -34,6 +36,7 @@ impl<'a> Storer<'a> {
         types: &'a Types,
         buffer: &'a Buffer,
         library: &'a mut Library,
+        indices: usize,
         give_up: &'a str,
     ) -> Self {
         Self {
@@ -41,6 +44,7 @@ impl<'a> Storer<'a> {
             types,
             buffer,
             library,
+            indices,
             give_up,
             checks: String::new(),
             stores: String::new(),
@@ -67,13 +71,9 @@ impl<'a> Storer<'a> {
     }
 
     fn refuse_other_tags(&mut self, tag: &str, label: &str, depth: usize) {
-        let (fault, indent) =
-            (self.library.fault(FaultSite::BadTag(label.into())), "    ".repeat(depth));
-        push_line!(
-            self.checks,
-            "{indent}    default: {{ dunnage_raise({fault}u, u32({tag}), 0u); {} }}\n{indent}}}",
-            self.give_up
-        );
+        let (raise, indent) =
+            (self.library.raise_bad_tag(label, tag, self.indices), "    ".repeat(depth));
+        push_line!(self.checks, "{indent}    default: {{ {raise} {} }}\n{indent}}}", self.give_up);
     }
 
     fn tag_pieces(&self, offset: usize, id: NodeId, tag: &str, pieces: &mut Vec<Piece>) -> usize {

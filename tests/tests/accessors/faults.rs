@@ -68,7 +68,7 @@ fn a_bad_write_is_dropped() {
         ("data_shapes_Circle_0_set(1, 99)", "`data.shapes[].Circle.0` is not there"),
         (
             "var m = data_modes(0); m.tag = 2; m.Some._0 = 99; data_modes_set(0, m)",
-            "`data.modes[]` has no variant with the tag 2",
+            "`data.modes[]` has no variant with the tag 2, at index 0",
         ),
         ("data_found_push(99)", "`data.found` is full: its capacity is 1"),
     ] {
