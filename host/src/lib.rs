@@ -13,6 +13,14 @@
 //! assert_eq!(gpu.read::<Vec<f32>>(&data)?, [2.0, 4.0, 6.0]);
 //! # Ok::<(), dunnage_host::Error>(())
 //! ```
+#![cfg_attr(
+    target_family = "wasm",
+    expect(
+        clippy::arc_with_non_send_sync,
+        clippy::large_enum_variant,
+        reason = "only a browser's wgpu handles are bound to one thread, and only its views are large"
+    )
+)]
 
 mod backend;
 mod buffer;
