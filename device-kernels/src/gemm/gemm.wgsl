@@ -14,12 +14,20 @@ struct Lines { low: vec4u, high: vec4u, step: u32 }
 // Four blocks, each of which has a vector for each of its rows.
 struct Tile { top_left: mat4x4f, top_right: mat4x4f, bottom_left: mat4x4f, bottom_right: mat4x4f }
 
-const GROUP = GROUP_X * GROUP_Y * SPLIT;
+// The same, to be indexed once the sums are done.
+alias Blocks = array<mat4x4f, 4>;
+
+const TILES = GROUP_X * GROUP_Y;
+const GROUP = TILES * SPLIT;
+const LANES = min(COLUMNS, 4u);
+const ROW_VECTORS = COLUMNS / LANES;
+const VECTORS = ROWS * ROW_VECTORS;
 const HALVES = select(1u, 2u, ROWS > 4u || COLUMNS > 4u);
 
 // A strip of a for each invocation, then one of b for each, and then their second halves if any.
 var<workgroup> staged: array<vec4f, select(1u, 2u * GROUP * HALVES, STAGED)>;
-var<workgroup> shares: array<f32, select(1u, GROUP, SPLIT > 1u)>;
+// The first vector of each invocation's tile, then the second of each, and so on.
+var<workgroup> shares: array<vec4f, select(1u, VECTORS * GROUP, SPLIT > 1u)>;
 
 // Lines past the edge repeat the last one, so loads need no branch. Their sums are never stored.
 fn lines(start: u32, first: u32, count: u32, stride: u32, is_across: bool) -> Lines {
@@ -104,53 +112,83 @@ fn sum_staged(rows: Lines, columns: Lines, local: vec2u) -> Tile {
     return tile;
 }
 
-// The sum over the invocations that share a tile. Only the first of them gets it.
-fn combined(share: f32, index: u32) -> f32 {
-    if SPLIT == 1u { return share; }
-    shares[index] = share;
-    workgroupBarrier();
-    var sum = 0.0;
-    var other = index;
-    let end = select(0u, GROUP, index < GROUP_X * GROUP_Y);
-    for (; other < end; other += GROUP_X * GROUP_Y) {
-        sum += shares[other];
-    }
-    check_finished(other, end);
-    workgroupBarrier();
-    return sum;
+// The column and the row at which one of a workgroup's tiles starts.
+fn corner_of(group: vec3u, tile: u32) -> vec2u {
+    return (group.xy * vec2u(GROUP_X, GROUP_Y) + vec2u(tile % GROUP_X, tile / GROUP_X)) * vec2u(COLUMNS, ROWS);
 }
 
-@compute @workgroup_size(GROUP_X, GROUP_Y, SPLIT)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(local_invocation_id) local: vec3u,
-    @builtin(local_invocation_index) index: u32,
-) {
-    let top = (group.y * GROUP_Y + local.y) * ROWS;
-    let left = (group.x * GROUP_X + local.x) * COLUMNS;
-    let rows = lines(group.z * dim_a_batch_stride(), top, dim_m(), dim_a_stride(), dim_a_transposed() != 0u);
-    let columns = lines(group.z * dim_b_batch_stride(), left, dim_n(), dim_b_stride(), dim_b_transposed() == 0u);
+// A tile's vectors are numbered row by row.
+fn vector_of(blocks: ptr<function, Blocks>, vector: u32) -> vec4f {
+    let row = vector / ROW_VECTORS;
+    return (*blocks)[row / 4u * 2u + vector % ROW_VECTORS][row % 4u];
+}
+
+fn store(product: u32, corner: vec2u, vector: u32, lane: u32, sum: f32) {
+    let row = corner.y + vector / ROW_VECTORS;
+    let column = corner.x + vector % ROW_VECTORS * 4u + lane;
+    if row >= dim_m() || column >= dim_n() { return; }
+    let at = product * dim_c_batch_stride() + row * dim_c_stride() + column;
+    let scale = params();
+    var value = scale.alpha * sum;
+    // As in BLAS, a beta of 0 means that c is not read, so it may hold NaN.
+    if scale.beta != 0.0 { value += scale.beta * c(at); }
+    c_set(at, value);
+}
+
+fn store_own(blocks: ptr<function, Blocks>, product: u32, corner: vec2u) {
+    var place = 0u;
+    for (; place < VECTORS * LANES; place++) {
+        let vector = place / LANES;
+        store(product, corner, vector, place % LANES, vector_of(blocks, vector)[place % LANES]);
+    }
+    check_finished(place, VECTORS * LANES);
+}
+
+// Each invocation shows its tile. Then they take the workgroup's vectors in turn, and add up their shares.
+fn store_shared(blocks: ptr<function, Blocks>, group: vec3u, index: u32) {
+    var vector = 0u;
+    for (; vector < VECTORS; vector++) {
+        shares[vector * GROUP + index] = vector_of(blocks, vector);
+    }
+    check_finished(vector, VECTORS);
+    workgroupBarrier();
+
+    var place = index;
+    for (; place < TILES * VECTORS; place += GROUP) {
+        var sums = vec4f();
+        var share = 0u;
+        for (; share < SPLIT; share++) {
+            sums += shares[place * SPLIT + share];
+        }
+        check_finished(share, SPLIT);
+        var lane = 0u;
+        for (; lane < LANES; lane++) {
+            store(group.z, corner_of(group, place % TILES), place / TILES, lane, sums[lane]);
+        }
+        check_finished(lane, LANES);
+    }
+    check_finished(place, TILES * VECTORS);
+}
+
+// The workgroup has one axis, because some drivers fill their vectors only along the first.
+@compute @workgroup_size(GROUP)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
+    let corner = corner_of(group, index / SPLIT);
+    let rows = lines(group.z * dim_a_batch_stride(), corner.y, dim_m(), dim_a_stride(), dim_a_transposed() != 0u);
+    let columns = lines(group.z * dim_b_batch_stride(), corner.x, dim_n(), dim_b_stride(), dim_b_transposed() == 0u);
 
     var tile: Tile;
     if STAGED {
-        tile = sum_staged(rows, columns, local.xy);
+        tile = sum_staged(rows, columns, vec2u(index % GROUP_X, index / GROUP_X));
     } else {
-        tile = sum_directly(rows, columns, local.z, select(0u, dim_k(), top < dim_m() && left < dim_n()));
+        let is_inside = corner.y < dim_m() && corner.x < dim_n();
+        tile = sum_directly(rows, columns, index % SPLIT, select(0u, dim_k(), is_inside));
     }
 
-    var blocks = array(tile.top_left, tile.top_right, tile.bottom_left, tile.bottom_right);
-    let scale = params();
-    var place = 0u;
-    for (; place < ROWS * COLUMNS; place++) {
-        let row = place / COLUMNS;
-        let column = place % COLUMNS;
-        var value = scale.alpha * combined(blocks[row / 4u * 2u + column / 4u][row % 4u][column % 4u], index);
-        if local.z == 0u && top + row < dim_m() && left + column < dim_n() {
-            let at = group.z * dim_c_batch_stride() + (top + row) * dim_c_stride() + left + column;
-            // As in BLAS, a beta of 0 means that c is not read, so it may hold NaN.
-            if scale.beta != 0.0 { value += scale.beta * c(at); }
-            c_set(at, value);
-        }
+    var blocks = Blocks(tile.top_left, tile.top_right, tile.bottom_left, tile.bottom_right);
+    if SPLIT == 1u {
+        store_own(&blocks, group.z, corner);
+    } else {
+        store_shared(&blocks, group, index);
     }
-    check_finished(place, ROWS * COLUMNS);
 }

@@ -32,7 +32,7 @@ const fn tiling(name: &'static str, tile: [u32; 2], group: [u32; 2], sum: Sum) -
 }
 
 /// All fit WebGPU's default limits. Libraries name them, so a name keeps its meaning.
-pub(super) const TILINGS: [Tiling; 9] = [
+pub(super) const TILINGS: [Tiling; 10] = [
     tiling("tile_2x2", [2, 2], [8, 8], Sum::Plain),
     tiling("tile_4x4", [4, 4], [8, 8], Sum::Plain),
     tiling("tile_8x8", [8, 8], [8, 8], Sum::Plain),
@@ -40,6 +40,7 @@ pub(super) const TILINGS: [Tiling; 9] = [
     tiling("tall_4x1", [4, 1], [32, 1], Sum::Plain),
     tiling("unrolled_1x1", [1, 1], [32, 1], Sum::Unrolled),
     tiling("split_4x4", [4, 4], [1, 1], Sum::Split(32)),
+    tiling("split_8x8", [8, 8], [2, 2], Sum::Split(8)),
     tiling("staged_4x4", [4, 4], [16, 16], Sum::Staged),
     tiling("staged_8x8", [8, 8], [8, 8], Sum::Staged),
 ];

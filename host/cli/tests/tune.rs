@@ -18,13 +18,13 @@ fn sizes_are_measured_once_and_can_be_exported_and_predicted_from() {
     assert_eq!(counts(&first), [1, 1]);
     let variants = first["sizes"][0]["variants"].as_array().unwrap();
     assert_eq!(variants[0]["name"], first["sizes"][0]["variant"]);
-    assert_eq!(variants.iter().filter(|it| it["nanoseconds"].is_u64()).count(), 6);
-    assert_eq!(variants[8]["left_out"], "not eligible: needs k % 8 == 0, and k is 7");
+    assert_eq!(variants.iter().filter(|it| it["nanoseconds"].is_u64()).count(), 7);
+    assert_eq!(variants[9]["left_out"], "not eligible: needs k % 8 == 0, and k is 7");
 
     let second =
         sandbox.json("tune --cache my+cache --size 8x3x7 --size 7x3x5 --export library.txt");
     assert_eq!(counts(&second), [0, 2]);
-    assert_eq!(sandbox.json("tune --library library.txt --export library.bin")["library_rows"], 7);
+    assert_eq!(sandbox.json("tune --library library.txt --export library.bin")["library_rows"], 8);
     sandbox.json("tune --library library.bin --export again.txt");
     assert_eq!(sandbox.read("again.txt"), sandbox.read("library.txt"));
 

@@ -16,7 +16,7 @@ fn every_variant_of_the_matrix_product_compiles() {
     let plans = names().map(|name| launch.variant(name).unwrap().plan().unwrap());
     let jobs: Vec<_> = plans.map(|plan| json!({ "wgsl": plan.wgsl() })).collect();
     let results = crate::shaders::run(&jobs);
-    assert_eq!(results.len(), 9);
+    assert_eq!(results.len(), 10);
     for (name, result) in names().zip(results) {
         assert!(result["error"].is_null(), "{name}: {}", result["error"]);
     }
