@@ -1,10 +1,12 @@
 //! Names a cache file after everything that its measurements depend on.
 
 use std::hash::{Hash, Hasher};
+use std::path::PathBuf;
+use std::time::SystemTime;
 
-use dunnage_kernels::Kernel;
+use dunnage_kernels::{Kernel, Variant};
 
-use super::Hardware;
+use super::{Hardware, runs_shaders};
 use crate::shader::Program;
 
 pub(super) fn file_name(kernel: &Kernel, hardware: &Hardware) -> String {
@@ -32,5 +34,20 @@ fn checksum(kernel: &Kernel, hardware: &Hardware) -> u64 {
             variant.wgsl_source().and_then(|_| Program::new(signature, variant, &[]).ok());
         program.as_ref().map(|program| program.shader.text()).hash(state);
     }
+    // A cached winner is not checked again, and a Rust form has no text to show that it has changed.
+    let runs_rust = |variant: &Variant| {
+        variant.rust_form().is_some()
+            && (variant.wgsl_source().is_none() || !runs_shaders(hardware))
+    };
+    if kernel.variants().iter().any(runs_rust) {
+        this_build().hash(state);
+    }
     state.finish()
+}
+
+/// What tells the running program from another, and from another build of itself.
+fn this_build() -> Option<(PathBuf, u64, SystemTime)> {
+    let program = std::env::current_exe().ok()?;
+    let found = program.metadata().ok()?;
+    Some((program, found.len(), found.modified().ok()?))
 }

@@ -34,6 +34,7 @@ mod selector;
 mod stopwatch;
 mod tuner;
 
+use std::env;
 use std::path::PathBuf;
 
 pub use choice::{Choice, Outcome, Reason, Trial};
@@ -81,11 +82,26 @@ pub enum Store {
 impl Store {
     fn folder(&self) -> Option<PathBuf> {
         match self {
-            Self::User => Some(dirs::cache_dir()?.join("dunnage")),
+            Self::User => Some(user_cache()?.join("dunnage")),
             Self::Folder(folder) => Some(folder.clone()),
             Self::Memory => None,
         }
     }
+}
+
+fn user_cache() -> Option<PathBuf> {
+    let named = |variable| env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
+    if cfg!(windows) {
+        named("LOCALAPPDATA")
+    } else if cfg!(target_vendor = "apple") {
+        Some(env::home_dir()?.join("Library/Caches"))
+    } else {
+        named("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")))
+    }
+}
+
+fn runs_shaders(hardware: &Hardware) -> bool {
+    hardware.backend != "cpu"
 }
 
 impl From<&DeviceInfo> for Hardware {

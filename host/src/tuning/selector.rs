@@ -11,6 +11,7 @@ use dunnage_kernels::{Kernel, KernelId, Variant};
 use super::records::Records;
 use super::{
     Choice, Hardware, Library, Outcome, Policy, Problem, Reason, Row, Trial, Tuning, checksum,
+    runs_shaders,
 };
 use crate::backend::lock;
 use crate::cache::Cache;
@@ -19,6 +20,13 @@ use crate::plan::has_form;
 /// Says why a variant, by its place, cannot run a launch.
 pub(crate) type Vet<'a> = &'a dyn Fn(usize) -> Option<String>;
 
+#[derive(Clone)]
+struct Remembered {
+    choice: Arc<Choice>,
+    /// Whether a launch has shown that the device can run it.
+    is_vetted: bool,
+}
+
 /// Answers problems from the cache and from a library. Each client has one, and one can be made for
 /// a device that is not there.
 pub struct Selector {
@@ -26,7 +34,7 @@ pub struct Selector {
     pub(super) hardware: Hardware,
     folder: Option<PathBuf>,
     /// Keyed by whole problems, so that no two can be mistaken for one another.
-    exact: Mutex<Cache<Problem, Arc<Choice>>>,
+    exact: Mutex<Cache<Problem, Remembered>>,
     /// Spares a kernel its checksum after the first time.
     by_kernel: Mutex<Cache<KernelId, Arc<Records>>>,
     by_checksum: Mutex<HashMap<String, Arc<Records>>>,
@@ -54,7 +62,8 @@ impl Selector {
     /// eligible. The last 2,048 to 4,096 problems are answered by one hash lookup.
     #[inline]
     pub fn select(&self, problem: &Problem) -> Option<Arc<Choice>> {
-        self.select_vetted(problem, &|_| None)
+        let remembered = lock(&self.exact).get(problem).map(|it| it.choice);
+        remembered.or_else(|| Some(self.remember(problem, self.decide(problem, &|_| None)?, false)))
     }
 
     /// Every row that the cache has for a kernel on this device, to make a [`Library`] of.
@@ -70,13 +79,14 @@ impl Selector {
 
     #[inline]
     pub(crate) fn select_vetted(&self, problem: &Problem, vet: Vet<'_>) -> Option<Arc<Choice>> {
-        let remembered = lock(&self.exact).get(problem);
-        remembered.or_else(|| self.select_afresh(problem, vet))
+        let remembered = lock(&self.exact).get(problem).filter(|it| it.is_vetted);
+        let afresh = || Some(self.remember(problem, self.decide(problem, vet)?, true));
+        remembered.map(|it| it.choice).or_else(afresh)
     }
 
-    fn select_afresh(&self, problem: &Problem, vet: Vet<'_>) -> Option<Arc<Choice>> {
+    fn decide(&self, problem: &Problem, vet: Vet<'_>) -> Option<Choice> {
         let eligible = self.eligible(problem);
-        let choice = match eligible[..] {
+        Some(match eligible[..] {
             [] => return None,
             [only] => Choice::new(problem.kernel(), only, Reason::Only)
                 .with_trials(self.ineligible(problem)),
@@ -91,14 +101,18 @@ impl Selector {
                 };
                 Choice { warnings: records.damage().into_iter().collect(), ..choice }
             }
-        };
-        Some(self.remember(problem, choice))
+        })
     }
 
-    pub(super) fn remember(&self, problem: &Problem, choice: Choice) -> Arc<Choice> {
+    pub(super) fn remember(
+        &self,
+        problem: &Problem,
+        choice: Choice,
+        is_vetted: bool,
+    ) -> Arc<Choice> {
         choice.warnings.iter().for_each(|warning| log::warn!("{problem}: {warning}"));
         let choice = Arc::new(choice);
-        lock(&self.exact).insert(problem.clone(), choice.clone());
+        lock(&self.exact).insert(problem.clone(), Remembered { choice: choice.clone(), is_vetted });
         choice
     }
 
@@ -119,8 +133,8 @@ impl Selector {
     }
 
     fn lack_of_code(&self, variant: &Variant) -> Option<String> {
-        let runs_shaders = self.hardware.backend != "cpu";
-        (!has_form(variant, runs_shaders)).then(|| "has no code for this back end".into())
+        let has_code = has_form(variant, runs_shaders(&self.hardware));
+        (!has_code).then(|| "has no code for this back end".into())
     }
 
     pub(super) fn records(&self, kernel: &Kernel) -> Arc<Records> {

@@ -31,7 +31,7 @@ impl Selector {
                     warnings
                         .push("there is no memory for copies of the buffers to measure on".into());
                     let first = Choice::new(kernel, eligible[0], Reason::Unmeasured);
-                    return Ok(self.remember(problem, Choice { warnings, ..first }));
+                    return Ok(self.remember(problem, Choice { warnings, ..first }, true));
                 }
                 verdict => verdict?,
             };
@@ -45,7 +45,7 @@ impl Selector {
         let choice =
             Choice { warnings, ..Choice::new(kernel, winner, Reason::Cached) }.with_trials(trials);
         let measured = Choice { reason: Reason::Measured, ..choice.clone() };
-        self.remember(problem, choice);
+        self.remember(problem, choice, true);
         Ok(Arc::new(measured))
     }
 

@@ -111,8 +111,8 @@ fn processes_share_the_users_cache_and_lose_none_of_each_others_rows() {
         return println!("spent {} us", script.micros());
     }
     let home = tempfile::tempdir().unwrap();
-    let start = |widths: &str| {
-        let mut command = Command::new(std::env::current_exe().unwrap());
+    let start_from = |program: &Path, widths: &str| {
+        let mut command = Command::new(program);
         command.args(["processes_share_the_users_cache", "--nocapture"]).stdout(Stdio::piped());
         command
             .env(WIDTHS, widths)
@@ -121,6 +121,8 @@ fn processes_share_the_users_cache_and_lose_none_of_each_others_rows() {
             .spawn()
             .unwrap()
     };
+    let this = std::env::current_exe().unwrap();
+    let start = |widths: &str| start_from(&this, widths);
     let finish =
         |child: Child| String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
     let shares = ["1 16 256", "2 32 512", "4 64 1024", "8 128 2048"];
@@ -130,4 +132,11 @@ fn processes_share_the_users_cache_and_lose_none_of_each_others_rows() {
     assert_eq!(fs::read_dir(home.path()).unwrap().count(), 1);
     // Twelve launches of the fast variant, and nothing else.
     assert_says(finish(start(&shares.join(" "))), &["spent 12000 us"]);
+
+    // Another program's Rust forms may differ under the same names, so it measures for itself.
+    let other = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    assert!(
+        Command::new("cp").arg(&this).arg(other.path().join("copy")).status().unwrap().success()
+    );
+    assert_says(finish(start_from(&other.path().join("copy"), "1")), &["spent 13000 us"]);
 }

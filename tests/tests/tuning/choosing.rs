@@ -4,7 +4,7 @@ use std::sync::{Arc, Barrier, Mutex};
 use std::time::Duration;
 
 use dunnage::DeviceData;
-use dunnage_host::tuning::{Condition, Outcome, Policy, Reason, Store, Test, Tuning};
+use dunnage_host::tuning::{Condition, Outcome, Policy, Problem, Reason, Store, Test, Tuning};
 use dunnage_host::{Client, Kernel, Signature, Variant};
 
 use crate::script::{Script, assert_says, double, doubling, gpu, kernel_of};
@@ -253,7 +253,11 @@ fn a_prediction_passes_over_a_variant_that_the_device_cannot_run() {
             .group_size([size, 1, 1])
     };
     let kernel: Kernel = doubling([("plain", 64), ("huge", 4096), ("small", 8)].map(variant));
-    let choice = double(&predicting(&gpu(), "20 huge 1\n90 small 1"), &kernel, 20);
+    let client = predicting(&gpu(), "20 huge 1\n90 small 1");
+    // The selector alone knows no limits, and its answer must not stand in for a launch's.
+    let problem = Problem::new(&kernel, [("height", 1), ("width", 20), ("data.len", 20)]).unwrap();
+    assert_eq!(client.selector().select(&problem).unwrap().variant, "huge");
+    let choice = double(&client, &kernel, 20);
     assert_says(
         choice,
         &["small: the library's nearest row", "huge  failed", "4096 is past the limit of 256"],
