@@ -1,54 +1,16 @@
-//! `dunnage devices`, and the choice of device that other commands share.
+//! `dunnage devices`.
 
-use clap::ValueEnum;
-use dunnage_host::{Client, DeviceInfo, Error};
+use dunnage_host::{Client, DeviceInfo};
 use glam::UVec2;
 use indicatif::HumanBytes;
 use serde_json::{Value, json};
 
 use crate::Result;
 use crate::model::Model;
-use crate::report::{Report, busy, table, warn};
+use crate::report::{Report, busy, table};
 use crate::scene::format;
 
-const INSTALL: &str = "On Debian or Ubuntu, `sudo apt-get install mesa-vulkan-drivers libvulkan1` installs a software driver";
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Choice {
-    /// An adapter if there is one, or else the CPU
-    #[default]
-    Auto,
-    /// Any wgpu adapter, software drivers included
-    Gpu,
-    /// The kernels' Rust forms
-    Cpu,
-}
-
-impl Choice {
-    pub fn connect(self) -> Result<Client> {
-        if self == Self::Cpu {
-            return Ok(Client::cpu());
-        }
-        match Client::new() {
-            Err(Error::NoAdapter(_)) if self == Self::Auto => {
-                warn(format_args!(
-                    "no GPU adapter was found, so the Rust kernels run on the CPU. {INSTALL}"
-                ));
-                Ok(Client::cpu())
-            }
-            Err(Error::NoAdapter(cause)) => {
-                Err(format!("no usable GPU adapter: {cause}. {INSTALL}; or use `--device cpu`")
-                    .into())
-            }
-            outcome => Ok(outcome?),
-        }
-    }
-}
-
-/// What `--json` calls a device.
-pub fn kind(info: &DeviceInfo) -> &'static str {
-    if info.is_gpu { "gpu" } else { "cpu" }
-}
+pub const INSTALL: &str = "On Debian or Ubuntu, `sudo apt-get install mesa-vulkan-drivers libvulkan1` installs a software driver";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -60,7 +22,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Report> {
     let mut report = list()?;
     if arguments.measure {
-        let (client, _spinner) = (Choice::Gpu.connect()?, busy("measuring"));
+        let (client, _spinner) = (Client::new()?, busy("measuring"));
         let choice = format::measure(&client, &Model::built_in(), UVec2::new(400, 300))?;
         report.text += &format!("\nOn {}, the format to use is {choice}\n", client.info());
         report.json["format"] = choice.variant.as_str().into();

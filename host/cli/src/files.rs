@@ -1,10 +1,8 @@
 //! Reading inputs, and writing outputs whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
-
-use tempfile::NamedTempFile;
 
 use crate::{Context, Result};
 
@@ -24,45 +22,65 @@ pub fn read_companion(path: &Path) -> Result<Vec<u8>> {
 /// path is found at once.
 pub struct Output {
     path: PathBuf,
+    /// To a file with no name, which the system removes if the command is killed.
     writer: BufWriter<File>,
-    /// `None` for a device or a pipe, which is written directly: a rename would replace it.
-    temporary: Option<tempfile::TempPath>,
+    /// Where `path` leads. `None` for a device or a pipe, which is written directly: a rename would
+    /// replace it.
+    target: Option<PathBuf>,
 }
 
 impl Output {
     /// Fails if `path` is one of `inputs`, which it would destroy.
     pub fn create<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<Self> {
-        let open = || -> Result<Self> {
+        let open = || -> Result<_> {
             if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-                let writer = BufWriter::new(File::create(path)?);
-                return Ok(Self { path: path.into(), writer, temporary: None });
+                return Ok((File::create(path)?, None));
             }
-            let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-            if inputs
-                .into_iter()
-                .any(|input| input.canonicalize().is_ok_and(|input| input == target))
-            {
+            let target = resolve(path).ok_or("its folder does not exist")?;
+            if inputs.into_iter().any(|input| resolve(input).as_ref() == Some(&target)) {
                 return Err("that is an input too; choose another name for the output".into());
             }
-            let folder = target
-                .parent()
-                .filter(|folder| folder.is_dir())
-                .ok_or("its folder does not exist")?;
-            let made = tempfile::Builder::new().make_in(folder, |name| File::create_new(name));
-            let (file, temporary) = made.map(NamedTempFile::into_parts)?;
-            Ok(Self { path: target, writer: BufWriter::new(file), temporary: Some(temporary) })
+            Ok((tempfile::tempfile_in(folder_of(&target))?, Some(target)))
         };
-        open().within(path.display())
+        let (file, target) = open().within(path.display())?;
+        Ok(Self { path: path.into(), writer: BufWriter::new(file), target })
+    }
+
+    pub fn would_replace(&self, other: &Self) -> bool {
+        self.target.is_some() && self.target == other.target
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         self.writer.write_all(bytes).within(self.path.display())
     }
 
-    pub fn finish(mut self) -> Result<()> {
-        self.writer.flush().within(self.path.display())?;
-        let Some(temporary) = self.temporary else { return Ok(()) };
-        self.writer.get_ref().sync_all().within(self.path.display())?;
-        temporary.persist(&self.path).within(self.path.display())
+    pub fn finish(self) -> Result<()> {
+        let finish = || -> Result<()> {
+            let mut contents = self.writer.into_inner()?;
+            let Some(target) = &self.target else { return Ok(()) };
+            // `create_new` gives the permissions of any new file, where tempfile's own are private.
+            let create = |name: &Path| File::create_new(name);
+            let mut named = tempfile::Builder::new().make_in(folder_of(target), create)?;
+            if let Ok(old) = fs::metadata(target) {
+                named.as_file().set_permissions(old.permissions())?;
+            }
+            contents.rewind()?;
+            io::copy(&mut contents, named.as_file_mut())?;
+            named.as_file().sync_all()?;
+            Ok(named.persist(target).map(drop)?)
+        };
+        finish().within(self.path.display())
     }
+}
+
+/// The one name of a file that need not exist, if its folder does.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().or_else(|| {
+        let folder = folder_of(&std::path::absolute(path).ok()?).canonicalize().ok()?;
+        Some(folder.join(path.file_name()?))
+    })
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
 }

@@ -1,13 +1,18 @@
 //! `dunnage selftest`.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
+use std::{iter, thread};
 
-use dunnage_host::harness::suite;
+use dunnage_host::harness::{RoundTrip, suite};
 use dunnage_host::{Client, Options};
 use serde_json::json;
 
 use crate::Result;
 use crate::report::{Report, progress, table};
+
+const MOST_DEVICES: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,13 +22,10 @@ pub struct Arguments {
 }
 
 pub fn run(&Arguments { default_limits }: &Arguments) -> Result<Report> {
-    let gpu = Client::with_options(&Options { default_limits, ..Options::default() })?;
+    let options = Options { default_limits, ..Options::default() };
+    let gpu = Client::with_options(&options)?;
     let (suite, start) = (suite()?, Instant::now());
-    let bar = progress("testing", suite.len() as u64);
-    let errors: Vec<_> = bar
-        .wrap_iter(suite.iter())
-        .map(|(_, trip)| trip.run(&gpu).err().map(|error| error.to_string()))
-        .collect();
+    let errors = run_all(&suite, &gpu, &options);
     let cases = || suite.iter().map(|(name, _)| name.as_str()).zip(&errors);
     let failed = errors.iter().flatten().count();
     let (passed, info) = (suite.len() - failed, gpu.info());
@@ -48,4 +50,29 @@ pub fn run(&Arguments { default_limits }: &Arguments) -> Result<Report> {
     });
     let failure = (failed > 0).then(|| format!("{failed} of {} round trips failed", suite.len()));
     Ok(Report { text, json, failure })
+}
+
+/// Nearly all of the time goes to compiling shaders, which some drivers do one at a time for each
+/// device. So each thread has its own, if more can be opened.
+fn run_all(suite: &[(String, RoundTrip)], gpu: &Client, options: &Options) -> Vec<Option<String>> {
+    let (bar, next) = (progress("testing", suite.len() as u64), AtomicUsize::new(0));
+    let errors: Vec<_> = suite.iter().map(|_| OnceLock::new()).collect();
+    let work = |gpu: &Client| {
+        let turns = iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for index in turns.take_while(|&index| index < suite.len()) {
+            if let Err(error) = suite[index].1.run(gpu) {
+                _ = errors[index].set(error.to_string());
+            }
+            bar.inc(1);
+        }
+    };
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_DEVICES);
+    let others: Vec<_> = (1..threads).map_while(|_| Client::with_options(options).ok()).collect();
+    thread::scope(|scope| {
+        for gpu in &others {
+            scope.spawn(|| work(gpu));
+        }
+        work(gpu);
+    });
+    errors.into_iter().map(OnceLock::into_inner).collect()
 }

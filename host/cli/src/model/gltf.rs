@@ -3,18 +3,23 @@
 use std::panic;
 use std::path::Path;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 use glam::{DMat4, Mat4, Vec3};
 use gltf::accessor::{DataType, Dimensions};
-use gltf::buffer::{Data, Source};
+use gltf::buffer::Source;
 use gltf::mesh::Mode;
 use gltf::{Accessor, Document, Gltf, Primitive, Semantic};
+use percent_encoding::percent_decode_str;
 
 use super::{MAX_TRIANGLES, Model, add_triangle};
 use crate::scene::Material;
-use crate::{Context, Result};
+use crate::{Context, Result, files};
 
 /// Extensions that change only how a surface looks, so a file that requires one still traces.
 const COSMETIC: [&str; 4] = ["KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_"];
+
+const INVALID: &str = "it is not valid glTF";
 
 pub fn parse(bytes: &[u8], folder: &Path) -> Result<Model> {
     // The gltf crate panics on several kinds of damage that its validation does not look for.
@@ -29,17 +34,20 @@ pub fn parse(bytes: &[u8], folder: &Path) -> Result<Model> {
 
 fn read(bytes: &[u8], folder: &Path) -> Result<Model> {
     let text = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
-    let Gltf { document, mut blob } = Gltf::from_slice_without_validation(text)?;
+    let Gltf { document, mut blob } = Gltf::from_slice_without_validation(text).within(INVALID)?;
     let mut json = document.into_json();
     let needed = |name: &String| !COSMETIC.iter().any(|prefix| name.starts_with(prefix));
     if let Some(name) = json.extensions_required.drain(..).find(needed) {
         return Err(format!("it needs the extension {name}; export it again without that").into());
     }
-    let document = Document::from_json(json)?;
+    let document = Document::from_json(json).within(INVALID)?;
     let buffers = document.buffers().map(|buffer| match buffer.source() {
-        Source::Uri(uri) => Data::from_source(buffer.source(), Some(folder))
-            .within(format_args!("buffer {} ({uri:.80})", buffer.index())),
-        Source::Bin => Ok(Data::from_source_and_blob(Source::Bin, None, &mut blob)?),
+        Source::Uri(uri) => {
+            fetch(uri, folder).within(format_args!("buffer {} ({uri:.80})", buffer.index()))
+        }
+        Source::Bin => {
+            blob.take().ok_or_else(|| format!("buffer {} has no data", buffer.index()).into())
+        }
     });
     let buffers = buffers.collect::<Result<Vec<_>>>()?;
 
@@ -54,6 +62,17 @@ fn read(bytes: &[u8], folder: &Path) -> Result<Model> {
         }
     }
     Ok(model)
+}
+
+/// The gltf crate can do this only together with decoders for images, and reads from pipes too.
+fn fetch(uri: &str, folder: &Path) -> Result<Vec<u8>> {
+    match uri.split_once(':') {
+        None => files::read_companion(&folder.join(&*percent_decode_str(uri).decode_utf8()?)),
+        Some(("data", rest)) if let Some((_, digits)) = rest.split_once(";base64,") => {
+            STANDARD_NO_PAD.decode(digits.trim_end_matches('=')).within("its base64 is damaged")
+        }
+        _ => Err("only a relative path or embedded data can be read".into()),
+    }
 }
 
 /// In the order of the scene's nodes, depth first. A file with no scene gives its meshes unmoved.
@@ -83,7 +102,7 @@ fn placed_meshes(document: &Document) -> Result<Vec<(gltf::Mesh<'_>, DMat4)>> {
 fn add_primitive(
     model: &mut Model,
     primitive: &Primitive<'_>,
-    buffers: &[Data],
+    buffers: &[Vec<u8>],
     transform: DMat4,
     material: u16,
 ) -> Result<()> {

@@ -3,6 +3,7 @@
 //! tobj is not used because it cannot say which line is wrong, refuses vertices with RGBA colours
 //! or a trailing comment, and panics on a grey given as one number.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -11,6 +12,8 @@ use glam::Vec3;
 use super::{Model, add_triangle};
 use crate::scene::Material;
 use crate::{Context, Result, files};
+
+const NAMING: [&str; 3] = ["usemtl", "newmtl", "mtllib"];
 
 pub fn parse(bytes: &[u8], folder: &Path) -> Result<(Model, Vec<String>)> {
     let mut reader = Reader::default();
@@ -32,24 +35,57 @@ pub fn parse(bytes: &[u8], folder: &Path) -> Result<(Model, Vec<String>)> {
 
 /// Calls `handle` with each statement's line number, keyword and arguments.
 fn statements(bytes: &[u8], mut handle: impl FnMut(usize, &str, &str) -> Result<()>) -> Result<()> {
+    let text = decode(bytes)?;
+    let (mut rest, mut number, mut continued) = (&*text, 0, String::new());
+    while !(rest.is_empty() && continued.is_empty()) {
+        let mut statement = take_line(&mut rest).trim_ascii();
+        number += 1;
+        if let Some(start) = statement.strip_suffix('\\') {
+            continued.extend([start, " "]);
+            continue;
+        }
+        if !continued.is_empty() {
+            continued.push_str(statement);
+            statement = continued.trim_ascii();
+        }
+        let keyword = statement.split_ascii_whitespace().next().unwrap_or_default();
+        handle(number, keyword, statement[keyword.len()..].trim_ascii_start())
+            .within(format_args!("line {number}"))?;
+        continued.clear();
+    }
+    Ok(())
+}
+
+/// Text in which all white space is ASCII. Files that were joined have byte-order marks within.
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     if bytes.contains(&0) {
         return Err("it is binary or UTF-16, not plain text; save it as UTF-8".into());
     }
-    let text = String::from_utf8_lossy(bytes);
-    let lines = text.trim_start_matches('\u{FEFF}').lines().flat_map(|line| line.split('\r'));
-    let mut statement = String::new();
-    for (line, number) in lines.chain([""]).zip(1..) {
-        let line = line.split('#').next().unwrap_or_default().trim();
-        if let Some(start) = line.strip_suffix('\\') {
-            statement.extend([start, " "]);
-            continue;
+    Ok(match str::from_utf8(bytes) {
+        Ok(text) if text.is_ascii() => text.into(),
+        _ => {
+            let is_space = |c: char| !c.is_ascii() && (c.is_whitespace() || c == '\u{FEFF}');
+            String::from_utf8_lossy(bytes).replace(is_space, " ").into()
         }
-        statement.push_str(line);
-        let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((&statement, ""));
-        handle(number, keyword, rest.trim()).within(format_args!("line {number}"))?;
-        statement.clear();
+    })
+}
+
+/// Takes a line, and returns it without its comment. It may end with LF, CRLF or CR.
+fn take_line<'a>(text: &mut &'a str) -> &'a str {
+    let find = |from: usize, also: u8| {
+        let found =
+            text.as_bytes()[from..].iter().position(|&b| b == b'\n' || b == b'\r' || b == also);
+        found.map_or(text.len(), |at| from + at)
+    };
+    let mut comment = find(0, b'#');
+    let end = find(comment, b'\n');
+    // Exporters write names such as `Material #25`, so after a name only `# ` starts a comment.
+    if comment < end && NAMING.iter().any(|keyword| text.trim_ascii_start().starts_with(keyword)) {
+        comment = text[..end].find("# ").unwrap_or(end);
     }
-    Ok(())
+    let (line, after) = (&text[..comment], &text[end..]);
+    *text = after.strip_prefix("\r\n").or_else(|| after.get(1..)).unwrap_or_default();
+    line
 }
 
 #[derive(Default)]
@@ -68,7 +104,7 @@ impl Reader {
     fn statement(&mut self, line: usize, keyword: &str, rest: &str, folder: &Path) -> Result<()> {
         match keyword {
             "v" => {
-                let mut words = rest.split_whitespace();
+                let mut words = rest.split_ascii_whitespace();
                 let mut next = || number(words.next().ok_or("a vertex needs three coordinates")?);
                 self.model.positions.push(Vec3::new(next()?, next()?, next()?));
             }
@@ -90,31 +126,30 @@ impl Reader {
     }
 
     fn face(&mut self, line: usize, corners: &str) -> Result<()> {
-        let mut corners = corners.split_whitespace();
-        let mut next =
-            |this: &mut Self| corners.next().map(|corner| this.vertex(line, corner)).transpose();
-        let (Some(first), Some(mut previous), mut upcoming @ Some(_)) =
-            (next(self)?, next(self)?, next(self)?)
-        else {
-            return Err("a face needs at least three corners".into());
-        };
-        while let Some(corner) = upcoming {
-            add_triangle(&mut self.model, [first, previous, corner], self.material)?;
-            (previous, upcoming) = (corner, next(self)?);
+        let (mut first, mut previous, mut count) = (0, 0, 0);
+        for corner in corners.split_ascii_whitespace() {
+            let vertex = self.vertex(line, corner)?;
+            match count {
+                0 => first = vertex,
+                1 => {}
+                _ => add_triangle(&mut self.model, [first, previous, vertex], self.material)?,
+            }
+            (previous, count) = (vertex, count + 1);
         }
-        Ok(())
+        if count < 3 { Err("a face needs at least three corners".into()) } else { Ok(()) }
     }
 
     fn vertex(&mut self, line: usize, corner: &str) -> Result<u32> {
-        let word = corner.split('/').next().unwrap_or_default();
+        let word = &corner[..corner.bytes().position(|byte| byte == b'/').unwrap_or(corner.len())];
         let given: i32 =
             word.parse().map_err(|_| format!("`{corner:.40}` is not a vertex number"))?;
         let count = self.model.positions.len() as u32;
         match given {
             0 => Err("vertices are numbered from 1, not 0".into()),
             1.. => {
-                self.highest =
-                    if given as u32 > self.highest.0 { (given as u32, line) } else { self.highest };
+                if given as u32 > self.highest.0 {
+                    self.highest = (given as u32, line);
+                }
                 Ok(given as u32 - 1)
             }
             _ => (count.checked_add_signed(given)).ok_or_else(|| {
@@ -128,23 +163,20 @@ impl Reader {
         let statement = |_, keyword: &str, rest: &str| {
             match keyword {
                 "newmtl" => rest.clone_into(&mut name),
-                "Kd" => {
-                    let colour = match rest
-                        .split_whitespace()
-                        .map(number)
-                        .collect::<Result<Vec<_>>>()?[..]
-                    {
-                        [red, green, blue, ..] => Vec3::new(red, green, blue),
-                        [grey] => Vec3::splat(grey),
-                        _ => return Err("a colour needs one number or three".into()),
-                    };
-                    self.colours.insert(name.clone(), colour);
-                }
+                "Kd" => _ = self.colours.insert(name.clone(), colour(rest)?),
                 _ => {}
             }
             Ok(())
         };
         statements(&files::read_companion(path)?, statement).within(path.display())
+    }
+}
+
+fn colour(words: &str) -> Result<Vec3> {
+    match words.split_ascii_whitespace().map(number).collect::<Result<Vec<_>>>()?[..] {
+        [red, green, blue, ..] => Ok(Vec3::new(red, green, blue)),
+        [grey] => Ok(Vec3::splat(grey)),
+        _ => Err("a colour needs one number or three".into()),
     }
 }
 

@@ -12,8 +12,8 @@ const BUDGET: u64 = 100_000_000;
 pub struct Check<'a> {
     tracer: Tracer<'a>,
     triangles: &'a [Corners],
-    /// One ray in this many is given to brute force.
-    sparseness: u64,
+    /// Too few, if they come from a pipe.
+    expected_rays: u64,
     rays: u64,
     pub tally: Tally,
 }
@@ -29,17 +29,18 @@ pub struct Tally {
 
 impl<'a> Check<'a> {
     pub fn new(tracer: Tracer<'a>, triangles: &'a [Corners], expected_rays: u64) -> Self {
-        let sample = (BUDGET / triangles.len().max(1) as u64).max(64);
-        let sparseness = expected_rays.div_ceil(sample).max(1);
-        Self { tracer, triangles, sparseness, rays: 0, tally: Tally::default() }
+        Self { tracer, triangles, expected_rays, rays: 0, tally: Tally::default() }
     }
 
     /// Judges the next rays.
     pub fn add(&mut self, rays: &[Ray], hits: &[HitRecord]) {
+        let sample = (BUDGET / self.triangles.len().max(1) as u64).max(64);
+        let known_rays = self.expected_rays.max(self.rays + rays.len() as u64);
+        let sparseness = known_rays.div_ceil(sample).max(1);
         let judge = |(offset, (ray, hit)): (usize, (&Ray, &HitRecord))| {
             let in_rust = HitRecord::trace(&self.tracer, ray).answer();
             let against_rust = reference::judge_peers(ray, self.triangles, hit.answer(), in_rust);
-            let against_exact = self.is_sampled(self.rays + offset as u64).then(|| {
+            let against_exact = is_sampled(self.rays + offset as u64, sparseness).then(|| {
                 reference::judge(
                     ray,
                     self.triangles,
@@ -64,9 +65,10 @@ impl<'a> Check<'a> {
             self.rays += 1;
         }
     }
+}
 
-    /// Steps of the golden ratio, which never fall into step with a picture's rows.
-    fn is_sampled(&self, ray: u64) -> bool {
-        ray.wrapping_mul(0x9E37_79B9_7F4A_7C15) <= u64::MAX / self.sparseness
-    }
+/// One ray in `sparseness`, by steps of the golden ratio, which never fall into step with a
+/// picture's rows.
+fn is_sampled(ray: u64, sparseness: u64) -> bool {
+    ray.wrapping_mul(0x9E37_79B9_7F4A_7C15) <= u64::MAX / sparseness
 }

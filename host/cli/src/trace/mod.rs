@@ -2,7 +2,9 @@
 
 mod cast;
 mod check;
+mod device;
 mod picture;
+mod rays;
 mod summary;
 
 use std::path::PathBuf;
@@ -15,12 +17,14 @@ use dunnage_kernels::render::{self, Frame};
 use glam::{UVec2, Vec3};
 use rayon::prelude::*;
 
+use crate::Result;
 use crate::files::Output;
 use crate::report::{Report, progress};
 use crate::scene::{Loaded, Needs, Scene, Source, format};
-use crate::{Result, devices};
-use cast::{HitRecord, RayFile};
+use cast::HitRecord;
 use check::Check;
+use device::Device;
+use rays::RayFile;
 use summary::Summary;
 
 /// Rays in a launch: enough to fill a large GPU, and few enough that no driver's watchdog wakes.
@@ -41,7 +45,7 @@ pub struct Arguments {
     samples: Option<u32>,
     /// What traces the rays
     #[arg(long, value_enum, default_value_t)]
-    device: devices::Choice,
+    device: Device,
     /// Compare every ray with the Rust traversal, and a sample with brute force
     #[arg(long)]
     check: bool,
@@ -62,13 +66,13 @@ impl Arguments {
 pub fn run(arguments: &Arguments) -> Result<Report> {
     let picture_path =
         arguments.out.clone().or(arguments.rays.is_none().then(|| "trace.png".into()));
-    if picture_path.is_some() && picture_path == arguments.hits {
-        return Err("the picture and the hits cannot go to the same file".into());
-    }
     let create =
         |path: &PathBuf| Output::create(path, arguments.source.mesh.iter().chain(&arguments.rays));
     let mut picture_file = picture_path.as_ref().map(create).transpose()?;
     let mut hit_file = arguments.hits.as_ref().map(create).transpose()?;
+    if picture_file.as_ref().zip(hit_file.as_ref()).is_some_and(|(a, b)| a.would_replace(b)) {
+        return Err("the picture and the hits cannot go to the same file".into());
+    }
     let ray_file = arguments.rays.as_deref().map(RayFile::open).transpose()?;
 
     let client = arguments.device.connect()?;

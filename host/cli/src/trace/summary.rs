@@ -10,7 +10,6 @@ use serde_json::json;
 
 use super::Arguments;
 use super::check::Tally;
-use crate::devices;
 use crate::report::{Report, table};
 use crate::scene::Loaded;
 
@@ -33,7 +32,7 @@ impl Summary {
         device: &DeviceInfo,
     ) -> Report {
         let (mut rows, mut json) = loaded.describe(&arguments.source);
-        json["device"] = devices::kind(device).into();
+        json["device"] = if device.is_gpu { "gpu" } else { "cpu" }.into();
         json["adapter"] = device.name.as_str().into();
         json["upload_path"] = device.upload_path.to_string().into();
         json["rays"] = self.rays.into();

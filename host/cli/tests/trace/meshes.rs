@@ -14,6 +14,8 @@ fn untidy_obj_files_trace_as_the_clean_one_does() {
         SQUARE.replace('\n', "\r").into(),
         format!("\u{FEFF}{}", SQUARE.trim_end()).into(),
         SQUARE.replace(' ', " \t ").replace('\n', " # note\n\n  ").into(),
+        SQUARE.replace(' ', "\u{A0}").replace("\nv", "\n\u{FEFF}v").into(),
+        format!("# from C:\\models\\\n{SQUARE}").into(),
         [b"# caf\xE9\no caf\xE9\n", SQUARE.as_bytes()].concat(),
         format!("{VERTICES}f 1 2 3 4").into(),
         format!("{VERTICES}f -4 -3 \\\n -2 -1\nv 9 9 9").into(),
@@ -39,7 +41,7 @@ fn untidy_obj_files_trace_as_the_clean_one_does() {
 #[test]
 fn a_material_file_gives_colour_and_a_missing_one_only_a_warning() {
     let sandbox = Sandbox::new();
-    sandbox.write("red.obj", format!("mtllib my paint.mtl\nusemtl red\n{SQUARE}"));
+    sandbox.write("red.obj", format!("mtllib my paint.mtl\nusemtl Paint #2\n{SQUARE}"));
     let line = "trace red.obj --device cpu --size 1x1 --eye 0.5,0.5,1 --fov 5";
     let output = sandbox.command(line).output().unwrap();
     assert!(
@@ -48,7 +50,7 @@ fn a_material_file_gives_colour_and_a_missing_one_only_a_warning() {
         stderr(&output)
     );
 
-    sandbox.write("my paint.mtl", "newmtl grey\nKd 0.5\nnewmtl red\r\nKd 1 0 0\r\n");
+    sandbox.write("my paint.mtl", "newmtl Paint #2 # red\r\nKd 1 0 0\r\nnewmtl Paint #3\nKd 0.5");
     sandbox.json(line);
     let pixel = crate::running::pixels(&sandbox, "trace.png");
     assert!(pixel[0] > 150 && pixel[1..] == [0, 0], "{pixel:?}");
@@ -125,6 +127,17 @@ fn gltf_lists_strips_and_fans_trace_with_or_without_indices() {
 }
 
 #[test]
+fn a_gltf_buffer_may_be_embedded() {
+    let sandbox = Sandbox::new();
+    let mut file = gltf(&sandbox, &LIST, 4, true);
+    let encoded =
+        "AAAAAAAAAAAAAIA/AAAAPwAAAAAAAIA/AAAAPwAAAD8AAIA/AAAAAAAAAD8AAIA/AAABAAIAAAACAAMA";
+    file["buffers"][0]["uri"] = format!("data:application/octet-stream;base64,{encoded}").into();
+    sandbox.write("a.gltf", file.to_string());
+    assert_eq!(sandbox.hits("a.gltf --device cpu"), SQUARE_HITS);
+}
+
+#[test]
 fn a_glb_traces_and_every_truncation_of_it_is_refused() {
     let sandbox = Sandbox::new();
     let mut file = gltf(&sandbox, &LIST, 4, true);
@@ -148,6 +161,10 @@ fn a_bad_gltf_file_gets_its_place_and_cause() {
     let sandbox = Sandbox::new();
     for (pointer, value, message) in [
         ("/buffers/0/uri", json!("gone.bin"), "buffer 0 (gone.bin): "),
+        ("/buffers/0/uri", json!("."), "not an ordinary file"),
+        ("/buffers/0/uri", json!("data:;base64,?"), "its base64 is damaged"),
+        ("/buffers/0/uri", json!("ftp:a.bin"), "only a relative path or embedded data"),
+        ("/nodes/0/scale", json!("2"), "it is not valid glTF: invalid type"),
         ("/nodes/0/children", json!([0]), "node 0 has two parents, or is its own ancestor"),
         (
             "/accessors/0/count",

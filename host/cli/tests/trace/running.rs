@@ -1,6 +1,9 @@
 //! Options, outputs and exit statuses.
 
-use std::io::Cursor;
+use std::io::{Cursor, Write};
+use std::process::Stdio;
+
+use serde_json::Value;
 
 use crate::sandbox::{SQUARE, SQUARE_HITS, Sandbox, floats, stderr};
 
@@ -116,6 +119,7 @@ fn a_failure_names_its_cause_and_leaves_every_file_as_it_was() {
         ("square.obj --rays nan.bin", "nan.bin: ray 3 has a NaN"),
         ("square.obj --out nowhere/a.png", "its folder does not exist"),
         ("square.obj --out square.obj", "that is an input too"),
+        ("square.obj --out ./hits.bin", "cannot go to the same file"),
         ("square.obj --eye -1,0,0 --target -1,0,0", "no camera can look from"),
     ] {
         let said = sandbox.failure(&format!("trace {arguments} --device cpu --hits hits.bin"), 1);
@@ -128,8 +132,36 @@ fn a_failure_names_its_cause_and_leaves_every_file_as_it_was() {
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 5);
 
     let output = sandbox.command("trace gone.obj --device cpu --json").output().unwrap();
-    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(report["error"].as_str().unwrap().starts_with("gone.obj: "));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_trace_that_is_killed_leaves_no_file() {
+    let sandbox = Sandbox::new();
+    let mut command =
+        sandbox.command("trace square.obj --device cpu --rays /dev/stdin --hits hits.bin -o a.png");
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    // More than a pipe holds, so the command is at work when this returns.
+    child.stdin.as_mut().unwrap().write_all(&vec![0; 4 << 20]).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_check_gives_brute_force_only_a_sample_of_rays_from_a_pipe() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.obj", SQUARE.to_owned() + &"f 1 2 3\n".repeat(49_998));
+    let mut command = sandbox.command("trace a.obj --device cpu --rays /dev/stdin --check --json");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let away = floats(&[5.0, 5.0, 4.0, 0.0, 0.0, 0.0, 1.0, 9.0]);
+    child.stdin.take().unwrap().write_all(&away.repeat(4000)).unwrap();
+    let report: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+    // 100 million tests of 50,000 triangles.
+    assert!((1900..2100).contains(&report["brute_force_rays"].as_u64().unwrap()), "{report}");
 }
 
 #[test]
