@@ -18,8 +18,7 @@ pub(super) struct Entry {
     /// The source, with no entry attributes on this function.
     pub source: String,
     declaration: String,
-    prologue: String,
-    call: String,
+    body: String,
 }
 
 impl Entry {
@@ -60,6 +59,11 @@ impl Entry {
             }
         };
         let [x, y, z] = variant.chosen_group_size().unwrap_or(size);
+        // Along an axis that neither the item nor the workgroup has, there is only ever item 0.
+        let is_inside = match (axes, y, z) {
+            (1, 1, 1) => "dunnage_item.x < dunnage_launch.items.x",
+            _ => "all(dunnage_item < dunnage_launch.items)",
+        };
         Ok(Self {
             item_axes: Some(axes),
             source: source.into(),
@@ -67,10 +71,10 @@ impl Entry {
                 "@workgroup_size({x}, {y}, {z})\n\
                  fn {ENTRY_POINT}(@builtin(global_invocation_id) dunnage_id: vec3<u32>)"
             ),
-            prologue: "    let dunnage_item = dunnage_id + dunnage_launch.first_item;\n    \
-                       if any(dunnage_item >= dunnage_launch.items) { return; }\n"
-                .into(),
-            call: format!("{name}({argument})"),
+            body: format!(
+                "    let dunnage_item = dunnage_id + dunnage_launch.first_item;\n    \
+                 if {is_inside} {{ {name}({argument}); }}\n"
+            ),
         })
     }
 
@@ -104,15 +108,13 @@ impl Entry {
                 "{size}\nfn {ENTRY_POINT}({})",
                 &source[function.members_span.clone()]
             ),
-            prologue,
-            call: format!("{}({})", function.name, arguments.join(", ")),
+            body: format!("{prologue}    {}({});\n", function.name, arguments.join(", ")),
         }
     }
 
     /// The entry point, with these statements before and after the call.
     pub fn wrapper(&self, before: &str, after: &str) -> String {
-        let Self { declaration, prologue, call, .. } = self;
-        format!("\n@compute {declaration} {{\n{before}{prologue}    {call};\n{after}}}\n")
+        format!("\n@compute {} {{\n{before}{}{after}}}\n", self.declaration, self.body)
     }
 }
 

@@ -192,10 +192,10 @@ pub(crate) struct FaultRecord {
 }
 
 impl FaultRecord {
-    pub const BYTES: u64 = 12;
+    pub const BYTES: u64 = 32;
 
     /// `None` if no shader has claimed the record.
-    pub fn from_words([claim, index, limit]: [u32; 3]) -> Option<Self> {
-        (claim != 0).then_some(Self { site: claim & 0xFFFF, index, limit, entry: claim >> 16 })
+    pub fn from_words([entry, site, index, limit, is_claimed, ..]: [u32; 8]) -> Option<Self> {
+        (is_claimed != 0).then_some(Self { site, index, limit, entry })
     }
 }

@@ -16,11 +16,8 @@ use crate::shader::{FaultRecord, Program};
 use crate::{Error, Result};
 
 const RECORD_BYTES: u64 = FaultRecord::BYTES;
-/// A program that never reads or syncs still has its log checked and emptied. A fault record has 16
-/// bits for an entry's place.
+/// A program that never reads or syncs still has its log checked and emptied.
 const LONGEST_LOG: usize = 4096;
-/// A shader reports its entry in 16 bits.
-const MOST_ENTRIES: usize = 1 << 16;
 
 /// The launches since the last check. Each passes its place here to its shader.
 #[derive(Default)]
@@ -37,11 +34,7 @@ impl LaunchLog {
     /// The entry for a dispatch of the launch last counted. All of its dispatches share one.
     pub fn add(&mut self, program: &Arc<Program>) -> u32 {
         let is_listed = self.entries.last().is_some_and(|(_, last)| *last.end() == self.launches);
-        // Only the repeats of one timed launch can fill the log, and they can share an entry too.
-        let is_full = self.entries.len() >= MOST_ENTRIES;
-        if (is_listed || is_full) && self.last_entry_of(program).is_some() {
-            self.repeat_last();
-        } else {
+        if !is_listed || self.last_entry_of(program).is_none() {
             self.entries.push((program.clone(), self.launches..=self.launches));
         }
         self.entries.len() as u32 - 1
