@@ -4,46 +4,15 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::address::{Address, Buffer};
-use super::library::Library;
+use super::address::Address;
+use super::fault::Faults;
 use super::load::{Loader, Source, construct};
-use super::sites::{ATOMICS, Location, Operation, Route, Site, Statement, Subject, index_name};
+use super::sites::{ATOMICS, Location, Operation, Site, Subject};
 use super::store::Storer;
 use super::types::Types;
+use super::words::Buffer;
 use super::{FaultSite, member_names, push_line, scalars};
 use crate::layout::{Layout, NodeId, Scalar};
-
-impl Route {
-    pub(super) fn arguments(&self) -> String {
-        (0..self.indices).map(index_name).collect::<Vec<_>>().join(", ")
-    }
-
-    pub(super) fn parameters(&self, more: &[String]) -> String {
-        let indices = (0..self.indices).map(|depth| format!("{}: u32", index_name(depth)));
-        indices.chain(more.iter().cloned()).collect::<Vec<_>>().join(", ")
-    }
-
-    /// The statements that lead to the field. `give_up` leaves the function after a fault.
-    pub(super) fn prelude(&self, give_up: &str, library: &mut Library) -> String {
-        let mut text = String::new();
-        for statement in &self.prelude {
-            match &**statement {
-                Statement::Plain(statement) => push_line!(text, "    {statement}"),
-                Statement::Guard { fails, fault, index, limit } => {
-                    let raise = format!(
-                        "dunnage_raise({}u, {index}, {limit});",
-                        library.fault(fault.clone())
-                    );
-                    push_line!(
-                        text,
-                        "    if {fails} {{\n        {raise}\n        {give_up}\n    }}"
-                    );
-                }
-            }
-        }
-        text
-    }
-}
 
 /// A function but for its name and indices.
 struct Function {
@@ -52,16 +21,17 @@ struct Function {
     body: String,
 }
 
-pub(super) struct Accessors<'a> {
+/// What one function is made from.
+pub(super) struct Context<'a> {
     pub(super) layout: &'a Layout,
     pub(super) types: &'a Types,
     pub(super) buffer: &'a Buffer,
-    pub(super) library: &'a mut Library,
+    pub(super) faults: &'a mut Faults,
     /// How many indices the function takes.
     pub(super) indices: usize,
 }
 
-impl Accessors<'_> {
+impl Context<'_> {
     pub(super) fn function(&mut self, site: &Site) -> String {
         let label = &site.route.label;
         let Function { parameters, result, body } = match (&site.subject, site.operation) {
@@ -89,7 +59,7 @@ impl Accessors<'_> {
             Some(result) => (format!(" -> {result}"), format!("return {result}();")),
             None => (String::new(), "return;".into()),
         };
-        let prelude = site.route.prelude(&give_up, self.library);
+        let prelude = site.route.prelude(&give_up, self.faults);
         format!(
             "fn {}({}){arrow} {{\n{prelude}{body}}}\n",
             site.name,
@@ -97,12 +67,9 @@ impl Accessors<'_> {
         )
     }
 
-    fn loader(&mut self) -> Loader<'_> {
-        Loader::new(self.layout, self.types, self.buffer, self.library, self.indices)
-    }
-
-    fn storer<'b>(&'b mut self, give_up: &'b str) -> Storer<'b> {
-        Storer::new(self.layout, self.types, self.buffer, self.library, self.indices, give_up)
+    /// The statement that reports a tag of the enum at `label`.
+    pub(super) fn raise_bad_tag(&mut self, label: &str, tag: &str) -> String {
+        self.faults.raise_bad_tag(label, tag, self.indices)
     }
 
     /// The separately stored parts of a value: its address, type, WGSL suffix and label for each, and the
@@ -148,7 +115,7 @@ impl Accessors<'_> {
     fn get(&mut self, id: NodeId, location: &Location, label: &str) -> Function {
         let (layout, name) = (self.layout, self.types.of(id).name.clone());
         let (parts, addresses) = self.parts(id, location, label);
-        let mut loader = self.loader();
+        let mut loader = Loader::new(self);
         let load = |(address, id, _, label): &(Address, NodeId, String, String)| {
             loader.value(Source(address, layout[*id].extent.size), 0, *id, label)
         };
@@ -168,7 +135,7 @@ impl Accessors<'_> {
     fn set(&mut self, id: NodeId, location: &Location, label: &str) -> Function {
         let parameters = alloc::vec![format!("value: {}", self.types.of(id).name)];
         let (parts, addresses) = self.parts(id, location, label);
-        let mut storer = self.storer("return;");
+        let mut storer = Storer::new(self, "return;");
         for (address, id, suffix, label) in &parts {
             storer.value(address, *id, &format!("value{suffix}"), label);
         }
@@ -181,7 +148,7 @@ impl Accessors<'_> {
 
     fn tag(&mut self, id: NodeId, address: &Address, label: &str) -> Function {
         let tag_type = self.tag_type(id);
-        let body = self.loader().only_tag(address, id, label, tag_type);
+        let body = Loader::new(self).only_tag(address, id, label, tag_type);
         Function { parameters: Vec::new(), result: Some(tag_type.into()), body }
     }
 
@@ -192,7 +159,7 @@ impl Accessors<'_> {
         let mut zero = format!("    for (var w = 0u; w < {}u; w += {unit}u) {{\n", extent.size);
         push_line!(zero, "        {store}({} + w, {mask:#x}u, 0u);\n    }}", address.bytes());
         let parameters = alloc::vec![format!("tag: {}", self.tag_type(id))];
-        let mut storer = self.storer("return;");
+        let mut storer = Storer::new(self, "return;");
         storer.tag(address, id, "tag", label);
         Function { parameters, result: None, body: storer.checks + &zero + &storer.stores }
     }
@@ -205,11 +172,11 @@ impl Accessors<'_> {
         capacity: &str,
         label: &str,
     ) -> Function {
-        let fault = self.library.fault(FaultSite::Full(label.into()));
+        let raise = self.faults.raise(FaultSite::Full(label.into()), "old", capacity);
         let count = format!("&{}[{}]", self.buffer.array, count.index(4));
         let stride = self.layout[id].extent.stride();
         let parameters = alloc::vec![format!("value: {}", self.types.of(id).name)];
-        let mut storer = self.storer("return false;");
+        let mut storer = Storer::new(self, "return false;");
         storer.value(&first.stepped(stride, "slot"), id, "value", &format!("{label}[]"));
         let mut body = storer.checks;
         // An array that is not there has capacity 0, and no count to touch.
@@ -223,7 +190,7 @@ impl Accessors<'_> {
         );
         push_line!(
             body,
-            "    if old >= {capacity} {{\n        dunnage_raise({fault}u, old, {capacity});\n        return false;\n    }}"
+            "    if old >= {capacity} {{\n        {raise}\n        return false;\n    }}"
         );
         push_line!(
             body,

@@ -1,9 +1,12 @@
+//! One buffer of a module, and how it is declared.
+
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::Words;
-use crate::layout::{Alignment, Layout};
+use crate::layout::{Alignment, Kind, Layout};
+use crate::rules::RuleSet;
 
 /// Where a binding lives, and whether shaders may write it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,7 +47,7 @@ pub struct Window<'a> {
 impl<'a> Binding<'a> {
     /// A read-only binding, or a uniform one for `Uniform` rules. Its accessors' names start with `name`.
     pub fn new(name: &'a str, layout: &'a Layout) -> Self {
-        let is_uniform = layout.rules() == crate::rules::RuleSet::Uniform;
+        let is_uniform = layout.rules() == RuleSet::Uniform;
         let space = if is_uniform { Space::Uniform } else { Space::Read };
         Self { name, layout, location: None, space, words: None, checks_size: true, window: None }
     }
@@ -87,6 +90,35 @@ impl<'a> Binding<'a> {
         Self { window: Some(window), ..self.size_checked_by_host() }
     }
 
+    /// Why it cannot be declared after `earlier`, if it cannot.
+    pub(super) fn check(&self, earlier: &[Binding<'_>]) -> Result<(), &'static str> {
+        let (rules, root) = (self.layout.rules(), self.layout.root().extent);
+        let is_bound = |it: &Binding<'_>| it.space != Space::Immediate;
+        let shares_number = |other: &Binding<'_>| {
+            is_bound(other) && is_bound(self) && other.location == self.location
+        };
+        match self.space {
+            _ if earlier.iter().any(|other| other.name == self.name) => {
+                Err("another binding has its name")
+            }
+            _ if earlier.iter().any(shares_number) => {
+                Err("another binding has its group and number")
+            }
+            _ if rules.is_wgsl() && root.is_void() => Err("WGSL has no type that holds nothing"),
+            _ if self.window.is_some() && !is_natural_records(self.layout) => {
+                Err("only a Natural array of fixed-size elements has windows")
+            }
+            Space::Uniform if rules == RuleSet::Storage => {
+                Err("a uniform needs Uniform or Natural rules")
+            }
+            Space::Immediate if !rules.is_wgsl() => Err("an immediate needs Storage rules"),
+            Space::Uniform | Space::Immediate if !root.is_fixed => {
+                Err("only storage holds an array of variable length")
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The start of its `var` declaration.
     pub(super) fn declaration(&self) -> String {
         let (group, binding) = self.location.unwrap_or_default();
@@ -98,6 +130,11 @@ impl<'a> Binding<'a> {
         };
         format!("@group({group}) @binding({binding}) var<{space}>")
     }
+}
+
+fn is_natural_records(layout: &Layout) -> bool {
+    let root = layout.root();
+    !layout.rules().is_wgsl() && root.kind == Kind::Array && layout.element(root).extent.is_fixed
 }
 
 /// What to put in a buffer for generated accessors: the lead-in, a `Natural` stream, and zeros up to a whole

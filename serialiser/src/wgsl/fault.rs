@@ -1,5 +1,11 @@
+//! What a shader can get wrong, by number and in words.
+
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::route::index_name;
 
 /// A place where generated WGSL can raise a fault. A shader's `dunnage_fault` holds the site's number, an
 /// index and a limit. A path is written as `scene.meshes[].indices`.
@@ -53,6 +59,36 @@ impl FaultSite {
                 name.escape_debug()
             ),
             Self::Custom(message) => format!("{message} (at index {index})"),
+        }
+    }
+}
+
+/// Numbers a module's sites from 1, since 0 is no fault.
+#[derive(Default)]
+pub(super) struct Faults {
+    pub(super) sites: Vec<FaultSite>,
+    numbers: BTreeMap<FaultSite, usize>,
+}
+
+impl Faults {
+    pub(super) fn number(&mut self, site: FaultSite) -> usize {
+        *self.numbers.entry(site).or_insert_with_key(|site| {
+            self.sites.push(site.clone());
+            self.sites.len()
+        })
+    }
+
+    /// The statement that raises a fault.
+    pub(super) fn raise(&mut self, site: FaultSite, index: &str, limit: &str) -> String {
+        format!("dunnage_raise({}u, {index}, {limit});", self.number(site))
+    }
+
+    /// The statement that reports a tag of the enum at `label`, in a function that takes this many indices.
+    pub(super) fn raise_bad_tag(&mut self, label: &str, tag: &str, indices: usize) -> String {
+        let tag = format!("u32({tag})");
+        match indices.checked_sub(1).map(index_name) {
+            Some(index) => self.raise(FaultSite::BadTagInElement(label.into()), &index, &tag),
+            None => self.raise(FaultSite::BadTag(label.into()), &tag, "0u"),
         }
     }
 }

@@ -4,7 +4,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::fault::FaultSite;
+use super::fault::Faults;
 use super::names::Names;
 use super::tokens::{declared_names, tokens};
 
@@ -17,8 +17,7 @@ pub(super) struct Library {
     declarers: BTreeMap<String, usize>,
     /// The name given to each type, by its wanted name and its shape, so that bindings share it.
     pub(super) types: BTreeMap<(String, String), TypeNames>,
-    pub(super) faults: Vec<FaultSite>,
-    fault_numbers: BTreeMap<FaultSite, usize>,
+    pub(super) faults: Faults,
 }
 
 /// The WGSL names of one type.
@@ -41,8 +40,7 @@ impl Library {
             items: Vec::new(),
             declarers: BTreeMap::new(),
             types: BTreeMap::new(),
-            faults: Vec::new(),
-            fault_numbers: BTreeMap::new(),
+            faults: Faults::default(),
         };
         library.add_each(SUPPORT);
         // A shader that holds another module's text has these already.
@@ -63,25 +61,6 @@ impl Library {
         for paragraph in file.replace('\r', "").split("\n\n") {
             self.add(alloc::format!("{}\n", paragraph.trim_end()));
         }
-    }
-
-    /// The number that `dunnage_raise` takes for this fault. Zero means none.
-    pub(super) fn fault(&mut self, site: FaultSite) -> usize {
-        *self.fault_numbers.entry(site).or_insert_with_key(|site| {
-            self.faults.push(site.clone());
-            self.faults.len()
-        })
-    }
-
-    /// The statement that reports a tag of the enum at `label`, in a function that takes this many indices.
-    pub(super) fn raise_bad_tag(&mut self, label: &str, tag: &str, indices: usize) -> String {
-        let (site, arguments) = match indices.checked_sub(1).map(super::sites::index_name) {
-            Some(index) => {
-                (FaultSite::BadTagInElement(label.into()), alloc::format!("{index}, u32({tag})"))
-            }
-            None => (FaultSite::BadTag(label.into()), alloc::format!("u32({tag}), 0u")),
-        };
-        alloc::format!("dunnage_raise({}u, {arguments});", self.fault(site))
     }
 
     /// The items in `roots`, those that `source` names, and all that they need.

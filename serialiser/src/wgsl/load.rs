@@ -5,12 +5,11 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::address::{Address, Buffer};
-use super::library::Library;
+use super::accessors::Context;
+use super::address::Address;
 use super::scalars::{self, COMPONENTS};
-use super::types::Types;
 use super::{Words, member_names, push_line};
-use crate::layout::{Kind, Layout, NodeId, Scalar};
+use crate::layout::{Kind, NodeId, Scalar};
 
 /// The start of a value and its size, which say which wide words are worth loading whole.
 #[derive(Clone, Copy)]
@@ -19,13 +18,8 @@ pub(super) struct Source<'a>(pub(super) &'a Address, pub(super) usize);
 /// Loads the fields of the variant at this place.
 type LoadPayload<'a, L> = &'a dyn Fn(&mut L, usize);
 
-pub(super) struct Loader<'a> {
-    layout: &'a Layout,
-    types: &'a Types,
-    buffer: &'a Buffer,
-    library: &'a mut Library,
-    /// How many indices the function takes.
-    indices: usize,
+pub(super) struct Loader<'a, 'c> {
+    context: &'a mut Context<'c>,
     /// The variable that holds each load.
     loaded: BTreeMap<String, String>,
     loads: String,
@@ -34,27 +28,10 @@ pub(super) struct Loader<'a> {
     enums: usize,
 }
 
-impl<'a> Loader<'a> {
-    pub(super) fn new(
-        layout: &'a Layout,
-        types: &'a Types,
-        buffer: &'a Buffer,
-        library: &'a mut Library,
-        indices: usize,
-    ) -> Self {
+impl<'a, 'c> Loader<'a, 'c> {
+    pub(super) fn new(context: &'a mut Context<'c>) -> Self {
         let (loads, statements) = (String::new(), String::new());
-        Self {
-            layout,
-            types,
-            buffer,
-            library,
-            indices,
-            loaded: BTreeMap::new(),
-            loads,
-            statements,
-            indent: 1,
-            enums: 0,
-        }
+        Self { context, loaded: BTreeMap::new(), loads, statements, indent: 1, enums: 0 }
     }
 
     pub(super) fn returning(self, value: &str) -> String {
@@ -77,14 +54,14 @@ impl<'a> Loader<'a> {
     /// The 32-bit word at `offset`, shifted so that the byte there is lowest.
     fn bits(&mut self, Source(start, size): Source<'_>, offset: usize) -> String {
         let (address, array, width) =
-            (start.plus(offset), &self.buffer.array, self.buffer.words.size());
+            (start.plus(offset), &self.context.buffer.array, self.context.buffer.words.size());
         let Some(byte) = address.phase(4) else {
-            return self.once(format!("{}({})", self.buffer.load_bits, address.bytes()));
+            return self.once(format!("{}({})", self.context.buffer.load_bits, address.bytes()));
         };
-        let word = match (address.phase(width), self.buffer.words) {
+        let word = match (address.phase(width), self.context.buffer.words) {
             (None, _) => self.once(format!(
                 "{}({})",
-                self.buffer.load_word,
+                self.context.buffer.load_word,
                 start.plus(offset.wrapping_sub(byte)).bytes()
             )),
             (_, Words::Atomic) => self.once(format!("atomicLoad(&{array}[{}])", address.index(4))),
@@ -120,7 +97,7 @@ impl<'a> Loader<'a> {
         id: NodeId,
         label: &str,
     ) -> String {
-        let node = &self.layout[id];
+        let node = &self.context.layout[id];
         let parts: Vec<_> = match node.kind {
             Kind::Scalar(scalar) => return self.scalar(source, offset, scalar),
             Kind::Enum(_) => return self.enumeration(source, offset, id, label),
@@ -128,7 +105,7 @@ impl<'a> Loader<'a> {
                 return self.value(source, offset, node.members[0].node, label);
             }
             Kind::Struct => {
-                let layout = self.layout;
+                let layout = self.context.layout;
                 let fields =
                     node.members.iter().filter(|field| !layout[field.node].extent.is_void());
                 let load = |field: &crate::layout::Field| {
@@ -143,7 +120,7 @@ impl<'a> Loader<'a> {
             }
             kind => {
                 let (stride, label) =
-                    (self.layout.element(node).extent.stride(), format!("{label}[]"));
+                    (self.context.layout.element(node).extent.stride(), format!("{label}[]"));
                 let indices = 0..kind.repeats().unwrap_or(0);
                 indices
                     .map(|index| {
@@ -152,7 +129,7 @@ impl<'a> Loader<'a> {
                     .collect()
             }
         };
-        construct(&self.types.of(id).name, &parts)
+        construct(&self.context.types.of(id).name, &parts)
     }
 
     /// Loads an enum's tag into `target`, or zero if no variant has it. `payload` loads a variant's fields.
@@ -165,7 +142,7 @@ impl<'a> Loader<'a> {
         target: &str,
         payload: Option<LoadPayload<'_, Self>>,
     ) {
-        let (node, names) = (&self.layout[id], self.types.of(id));
+        let (node, names) = (&self.context.layout[id], self.context.types.of(id));
         let stored = self.scalar(source, offset, node.extent.tag().unwrap_or(Scalar::U32));
         let tag = names
             .wide_tag
@@ -177,7 +154,7 @@ impl<'a> Loader<'a> {
         let mut plain = Vec::new();
         for (index, constant) in names.variants.iter().enumerate() {
             if let Some(payload) =
-                payload.filter(|_| !self.layout[node.members[index].node].extent.is_void())
+                payload.filter(|_| !self.context.layout[node.members[index].node].extent.is_void())
             {
                 self.line(&format!("case {constant}: {{"));
                 self.indent += 1;
@@ -191,7 +168,7 @@ impl<'a> Loader<'a> {
         if !plain.is_empty() {
             self.line(&format!("case {}: {{}}", plain.join(", ")));
         }
-        let raise = self.library.raise_bad_tag(label, target, self.indices);
+        let raise = self.context.raise_bad_tag(label, target);
         self.line(&format!("default: {{ {raise} {target} = 0; }}"));
         self.indent -= 1;
         self.line("}");
@@ -219,8 +196,8 @@ impl<'a> Loader<'a> {
     ) -> String {
         let variable = format!("e{}", self.enums);
         self.enums += 1;
-        self.line(&format!("var {variable} = {}();", self.types.of(id).name));
-        let node = &self.layout[id];
+        self.line(&format!("var {variable} = {}();", self.context.types.of(id).name));
+        let node = &self.context.layout[id];
         let names = member_names(node);
         let payload = |loader: &mut Self, index: usize| {
             let variant = &node.members[index];

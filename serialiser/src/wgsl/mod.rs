@@ -20,27 +20,35 @@
 mod accessors;
 mod address;
 mod binding;
+mod budget;
 mod bulk;
+mod error;
 mod fault;
-mod frame;
+mod generated;
+mod generator;
 mod library;
 mod load;
 mod module;
 mod names;
 mod plain;
+mod route;
 mod scalars;
 mod sites;
 mod store;
 mod tokens;
 mod types;
+mod walk;
+mod words;
 
-pub use address::Words;
 pub use binding::{Binding, Space, Window, device_bytes};
+pub use error::Error;
 pub use fault::FaultSite;
-pub use module::{Accessor, Error, Generated, Module, declarations};
+pub use generated::{Accessor, Generated};
+pub use module::{Module, declarations};
 pub use names::member_names;
 pub use sites::Operation;
 pub use tokens::{Token, tokens};
+pub use words::Words;
 
 /// Appends a formatted line to a `String`.
 macro_rules! line {

@@ -5,24 +5,18 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::address::{Address, Buffer};
-use super::library::Library;
+use super::accessors::Context;
+use super::address::Address;
 use super::load::construct;
 use super::scalars::{self, COMPONENTS};
-use super::types::Types;
 use super::{Words, member_names, push_line};
-use crate::layout::{Kind, Layout, NodeId, Scalar};
+use crate::layout::{Kind, NodeId, Scalar};
 
 /// Up to a word of bits, with zeros above them, and their offset in the value.
 type Piece = (usize, String);
 
-pub(super) struct Storer<'a> {
-    layout: &'a Layout,
-    types: &'a Types,
-    buffer: &'a Buffer,
-    library: &'a mut Library,
-    /// How many indices the function takes.
-    indices: usize,
+pub(super) struct Storer<'a, 'c> {
+    context: &'a mut Context<'c>,
     /// The statement that leaves the function when a tag is bad.
     give_up: &'a str,
     /// These come before any store, so that a bad tag drops the whole write.
@@ -30,31 +24,15 @@ pub(super) struct Storer<'a> {
     pub(super) stores: String,
 }
 
-impl<'a> Storer<'a> {
-    pub(super) fn new(
-        layout: &'a Layout,
-        types: &'a Types,
-        buffer: &'a Buffer,
-        library: &'a mut Library,
-        indices: usize,
-        give_up: &'a str,
-    ) -> Self {
-        Self {
-            layout,
-            types,
-            buffer,
-            library,
-            indices,
-            give_up,
-            checks: String::new(),
-            stores: String::new(),
-        }
+impl<'a, 'c> Storer<'a, 'c> {
+    pub(super) fn new(context: &'a mut Context<'c>, give_up: &'a str) -> Self {
+        Self { context, give_up, checks: String::new(), stores: String::new() }
     }
 
     pub(super) fn value(&mut self, address: &Address, id: NodeId, value: &str, label: &str) {
         let mut pieces = Vec::new();
         self.gather(0, id, value, label, 1, &mut pieces);
-        self.write(address, self.layout[id].extent.size, pieces);
+        self.write(address, self.context.layout[id].extent.size, pieces);
     }
 
     /// Stores only an enum's tag.
@@ -62,7 +40,7 @@ impl<'a> Storer<'a> {
         push_line!(
             self.checks,
             "    switch {tag} {{\n        case {}: {{}}",
-            self.types.of(id).variants.join(", ")
+            self.context.types.of(id).variants.join(", ")
         );
         self.refuse_other_tags(tag, label, 1);
         let mut pieces = Vec::new();
@@ -71,14 +49,14 @@ impl<'a> Storer<'a> {
     }
 
     fn refuse_other_tags(&mut self, tag: &str, label: &str, depth: usize) {
-        let (raise, indent) =
-            (self.library.raise_bad_tag(label, tag, self.indices), "    ".repeat(depth));
+        let (raise, indent) = (self.context.raise_bad_tag(label, tag), "    ".repeat(depth));
         push_line!(self.checks, "{indent}    default: {{ {raise} {} }}\n{indent}}}", self.give_up);
     }
 
     fn tag_pieces(&self, offset: usize, id: NodeId, tag: &str, pieces: &mut Vec<Piece>) -> usize {
-        let scalar = self.layout[id].extent.tag().unwrap_or(Scalar::U32);
+        let scalar = self.context.layout[id].extent.tag().unwrap_or(Scalar::U32);
         let stored = self
+            .context
             .types
             .of(id)
             .wide_tag
@@ -97,7 +75,7 @@ impl<'a> Storer<'a> {
         depth: usize,
         pieces: &mut Vec<Piece>,
     ) {
-        let node = &self.layout[id];
+        let node = &self.context.layout[id];
         match node.kind {
             _ if node.extent.is_void() => {}
             Kind::Scalar(scalar) => scalar_pieces(offset, scalar, value, pieces),
@@ -121,7 +99,7 @@ impl<'a> Storer<'a> {
             }
             kind => {
                 let (stride, label) =
-                    (self.layout.element(node).extent.stride(), format!("{label}[]"));
+                    (self.context.layout.element(node).extent.stride(), format!("{label}[]"));
                 for index in 0..kind.repeats().unwrap_or(0) {
                     self.gather(
                         offset + index * stride,
@@ -145,12 +123,13 @@ impl<'a> Storer<'a> {
         depth: usize,
         pieces: &mut Vec<Piece>,
     ) {
-        let (node, tag, indent) = (&self.layout[id], format!("{value}.tag"), "    ".repeat(depth));
+        let (node, tag, indent) =
+            (&self.context.layout[id], format!("{value}.tag"), "    ".repeat(depth));
         self.tag_pieces(offset, id, &tag, pieces);
         push_line!(self.checks, "{indent}switch {tag} {{");
         let mut unchecked = Vec::new();
         for ((variant, name), constant) in
-            node.members.iter().zip(member_names(node)).zip(&self.types.of(id).variants)
+            node.members.iter().zip(member_names(node)).zip(&self.context.types.of(id).variants)
         {
             let (mut payload, before) = (Vec::new(), core::mem::take(&mut self.checks));
             let (value, label) = (format!("{value}.{name}"), format!("{label}.{}", variant.name));
@@ -201,7 +180,7 @@ impl<'a> Storer<'a> {
             .iter()
             .map(|parts| if parts.is_empty() { "0u".into() } else { parts.join(" | ") })
             .collect();
-        let (array, words) = (&self.buffer.array, self.buffer.words);
+        let (array, words) = (&self.context.buffer.array, self.context.buffer.words);
         for (index, parts) in units.chunks(words.size() / 4).enumerate() {
             let step = if words == Words::Atomic { unit } else { words.size() };
             let (start, end) =
@@ -213,7 +192,7 @@ impl<'a> Storer<'a> {
                     push_line!(
                         self.stores,
                         "    {}({}, {mask:#x}u, {});",
-                        self.buffer.store_bits,
+                        self.context.buffer.store_bits,
                         at.bytes(),
                         parts[0]
                     );

@@ -1,129 +1,18 @@
-//! The code that follows length prefixes.
-//!
-//! A frame is the whole stream, or one variable-size element. Opening it fills a struct with the offset and
-//! length of each part whose place depends on the data. The stream is opened once an invocation, and an
-//! element on each access, which takes constant time. An offset of 0 stands for a part that is not there.
+//! The sites in a value of variable size, and the code that finds where they are.
 
 use alloc::format;
 use alloc::rc::Rc;
-use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::address::Address;
-use super::fault::FaultSite;
-use super::names::Names;
-use super::sites::{Location, Operation, Route, Sites, Subject};
-use super::{Error, Window, push_line};
+use super::Walk;
+use super::frame::{AT, Frame};
 use crate::layout::{Alignment, Kind, NodeId};
+use crate::wgsl::address::Address;
+use crate::wgsl::route::Route;
+use crate::wgsl::sites::{Location, Subject};
+use crate::wgsl::{Error, FaultSite, Operation, Window, push_line};
 
-/// The variable that holds the position once it is not a constant.
-const AT: &str = "at";
-
-pub(super) struct Frame {
-    /// The variable that holds the struct.
-    holder: String,
-    /// The length of the name of the route that the frame starts at.
-    prefix: usize,
-    names: Names,
-    entries: String,
-    pub(super) code: String,
-    indent: usize,
-    pub(super) position: Address,
-    /// Whether the parts so far are in a variant, and so may not be there.
-    is_conditional: bool,
-}
-
-impl Frame {
-    pub(super) fn new(holder: String, route: &Route, position: Address) -> Self {
-        let (entries, code) = (String::new(), String::new());
-        let prefix = route.name.len();
-        Self {
-            holder,
-            prefix,
-            names: Names::for_members(),
-            entries,
-            code,
-            indent: 1,
-            position,
-            is_conditional: false,
-        }
-    }
-
-    /// The struct's declaration, if it has any entry.
-    pub(super) fn declaration(&self, name: &str) -> Option<String> {
-        (!self.entries.is_empty()).then(|| format!("struct {name} {{\n{}}}\n", self.entries))
-    }
-
-    fn line(&mut self, text: &str) {
-        push_line!(self.code, "{}{text}", "    ".repeat(self.indent));
-    }
-
-    /// Keeps `value` in a new entry, and returns the expression for it.
-    fn entry(&mut self, route: &Route, suffix: &str, value: &str) -> String {
-        let wanted = format!("{}{suffix}", route.name.get(self.prefix..).unwrap_or_default());
-        let name = self.names.claim(match wanted.trim_start_matches('_') {
-            "" => "start",
-            wanted => wanted,
-        });
-        push_line!(self.entries, "    {name}: u32,");
-        let entry = format!("{}.{name}", self.holder);
-        self.line(&format!("{entry} = {value};"));
-        entry
-    }
-
-    /// The position as accessors can name it.
-    fn mark(&mut self, route: &Route, suffix: &str) -> Address {
-        if self.position.base.is_none() {
-            return self.position.clone();
-        }
-        let entry = self.entry(route, suffix, &self.position.bytes());
-        self.position.held_in(&entry)
-    }
-
-    /// As `mark`, for a part with no length to guard it.
-    fn mark_guarded(&mut self, route: &mut Route, suffix: &str) -> Address {
-        if self.position.base.is_none() && !self.is_conditional {
-            return self.position.clone();
-        }
-        let entry = self.entry(route, suffix, &self.position.bytes());
-        route.guard(format!("{entry} == 0u"), FaultSite::Absent(route.label.clone()), "0u", "0u");
-        self.position.held_in(&entry)
-    }
-
-    fn advance(&mut self, bytes: usize) {
-        self.position = self.position.plus(bytes);
-    }
-
-    fn align(&mut self, align: Alignment) {
-        match self.position.phase(align.get()) {
-            Some(phase) => self.advance(align.padding(phase)),
-            None => {
-                self.line(&format!(
-                    "{AT} = ({}) & ~{}u;",
-                    self.position.plus(align.get() - 1).bytes(),
-                    align.get() - 1
-                ));
-                self.position = Address::aligned(AT, align.get());
-            }
-        }
-    }
-
-    /// Moves past `count` elements.
-    fn skip(&mut self, count: &str, stride: usize) {
-        self.line(&format!("{AT} = {} + {count} * {stride}u;", self.position.bytes()));
-        self.position = self.position.stepped(stride, AT);
-    }
-
-    /// Puts the position in its variable, where branches must agree on it.
-    fn settle(&mut self) {
-        if self.position.bytes() != AT {
-            self.line(&format!("{AT} = {};", self.position.bytes()));
-            self.position = self.position.held_in(AT);
-        }
-    }
-}
-
-impl Sites<'_> {
+impl Walk<'_> {
     /// Adds any value at the frame's position, and moves past it. `size` is what a fixed-size one takes up.
     pub(super) fn value(
         &mut self,
@@ -195,15 +84,12 @@ impl Sites<'_> {
         }
         // Nothing after an unknown tag can be found, so it is all left absent.
         let tag = self.tag(id, &start.plus(tag_size.get().wrapping_neg()));
-        let raise = self.library.raise_bad_tag(&route.label, &tag, route.indices);
-        frame.line(&format!("    default: {{ {raise} {} }}", self.give_up(frame, route)));
+        let raise = self.library.faults.raise_bad_tag(&route.label, &tag, route.indices);
+        let result = if route.indices == 0 { "".into() } else { format!(" {}", frame.holder) };
+        frame.line(&format!("    default: {{ {raise} return{result}; }}"));
         frame.line("}");
         (frame.position, frame.is_conditional) = (end.unwrap_or(start), was_conditional);
         Ok(())
-    }
-
-    fn give_up(&self, frame: &Frame, route: &Route) -> String {
-        if route.indices == 0 { "return;".into() } else { format!("return {};", frame.holder) }
     }
 
     fn array(
@@ -333,17 +219,14 @@ impl Sites<'_> {
             self.library.names.claim(&format!("{name}_Element")),
         );
         let holder = format!("row{}", to_row.indices);
-        let mut row =
-            Frame::new(holder.clone(), &to_row, Address::aligned(AT, element_align.get()));
-        let mut inside = Route { prelude: Vec::new(), ..to_row.clone() };
-        inside.statement(format!("let {holder} = {open}({});", to_row.arguments()));
-        self.value(&mut row, inside, id, Alignment::ONE, 0)?;
+        let mut row = Frame::new(&holder, &to_row, Address::aligned(AT, element_align.get()));
+        self.value(&mut row, to_row.opened_by(&open, &holder), id, Alignment::ONE, 0)?;
 
         let mut text = row
             .declaration(&offsets)
             .unwrap_or_else(|| format!("struct {offsets} {{\n    unused: u32,\n}}\n"));
         push_line!(text, "fn {open}({}) -> {offsets} {{", to_row.parameters(&[]));
-        text.push_str(&to_row.prelude(&format!("return {offsets}();"), self.library));
+        text.push_str(&to_row.prelude(&format!("return {offsets}();"), &mut self.library.faults));
         push_line!(
             text,
             "    var {holder}: {offsets};\n    var {AT} = {start};\n{}    return {holder};\n}}",
