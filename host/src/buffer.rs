@@ -176,6 +176,11 @@ impl RawBuffer {
         self.outline.as_ref()
     }
 
+    /// Spares the next partial update the work, if the caller has the outline's map already.
+    pub(crate) fn keep_map(&mut self, map: Map) {
+        self.map = Some(map).into();
+    }
+
     pub(crate) fn map(&self) -> Result<&Map> {
         let map = self.map.get_or_init(|| self.outline.as_ref()?.map(&self.layout));
         let unknown =
@@ -240,15 +245,13 @@ fn least_wgsl_binding(layout: &Layout) -> u64 {
 /// The outline and offsets of a value of zeros with `len` elements.
 pub(crate) fn zeros(layout: &Layout, len: u32) -> Result<(Outline, Map)> {
     let outline = Outline::of_zeros(layout, len);
-    outline
-        .and_then(|outline| Some((outline.map(layout)?, outline)))
-        .map(|(map, outline)| (outline, map))
-        .ok_or_else(|| {
-            let name = layout.root().name.escape_debug();
-            Error::Buffer(format!(
-                "the size of a {name} does not follow from one length; upload a value"
-            ))
-        })
+    let map = outline.as_ref().and_then(|outline| outline.map(layout));
+    outline.zip(map).ok_or_else(|| {
+        let name = layout.root().name.escape_debug();
+        Error::Buffer(format!(
+            "the size of a {name} does not follow from one length; upload a value"
+        ))
+    })
 }
 
 pub(crate) fn element_count(shape: &[u32]) -> Result<u32> {

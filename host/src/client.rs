@@ -1,11 +1,15 @@
 //! Opening a client, and the calls that concern no one buffer.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use dunnage::DeviceData;
+use dunnage::layout::Layout;
+use dunnage::rules::{RuleSet, Rules};
 use dunnage_kernels::Kernel;
 
-use crate::backend::{Backend, Wait, gpu};
+use crate::backend::{Backend, Wait, gpu, lock};
+use crate::cache::Cache;
 use crate::tuning::{Selector, Tuning};
 use crate::update::scatter_kernel;
 use crate::{
@@ -24,6 +28,8 @@ struct Shared {
     backend: Backend,
     planner: Planner,
     scatter: Kernel,
+    /// By the address of a type's description, which no other description can have.
+    layouts: Mutex<Cache<(usize, RuleSet), Arc<Layout>>>,
 }
 
 impl Client {
@@ -62,7 +68,8 @@ impl Client {
     pub(crate) fn on(backend: Backend) -> Self {
         let planner = Planner::for_backend(backend.info().limits, backend.info().is_gpu);
         let selector = Selector::new(Tuning::default(), backend.info().into());
-        Self(Arc::new(Shared { backend, planner, scatter: scatter_kernel() }), Arc::new(selector))
+        let (scatter, layouts) = (scatter_kernel(), Mutex::new(Cache::new(256)));
+        Self(Arc::new(Shared { backend, planner, scatter, layouts }), Arc::new(selector))
     }
 
     /// Every adapter, with its own limits and the upload path that it would get.
@@ -148,6 +155,17 @@ impl Client {
 
     pub(crate) fn scatter_kernel(&self) -> &Kernel {
         &self.0.scatter
+    }
+
+    /// Building a layout takes longer than uploading a small value.
+    pub(crate) fn layout_of<T: DeviceData + ?Sized, R: Rules>(&self) -> Arc<Layout> {
+        let (key, mut layouts) =
+            ((std::ptr::from_ref(T::TYPE).addr(), R::SET), lock(&self.0.layouts));
+        layouts.get(&key).unwrap_or_else(|| {
+            let layout = Arc::new(Layout::of::<T, R>());
+            layouts.insert(key, layout.clone());
+            layout
+        })
     }
 
     pub(crate) fn owns(&self, buffer: &RawBuffer) -> bool {

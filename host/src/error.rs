@@ -70,6 +70,11 @@ pub enum Error {
     /// A blocking call was made where threads cannot block, as in a browser.
     #[error("this platform cannot block; use the call's `_async` form")]
     CannotBlock,
+    /// A wgpu callback called the client, from inside another of the client's calls. Nothing was done.
+    #[error(
+        "a wgpu callback cannot use the client that runs it; have it send the work to other code"
+    )]
+    InCallback,
     /// The device or the host has no memory left.
     #[error("out of memory; drop some buffers, or use smaller ones")]
     OutOfMemory,

@@ -2,14 +2,12 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
-use dunnage::layout::Layout;
 use dunnage::rules::{RuleSet, Rules, Storage, Uniform};
 use dunnage::sink::AlignedBytes;
-use dunnage::{Base, DeviceData, Fixed};
+use dunnage::{DeviceData, Fixed};
 
-use crate::backend::{Destination, Memory};
+use crate::backend::Memory;
 use crate::buffer::Footprint;
 use crate::{Client, Error, RawBuffer, Result};
 
@@ -17,14 +15,9 @@ use crate::{Client, Error, RawBuffer, Result};
 /// are as far apart as the device's offset alignment asks.
 pub struct Records<S, R = Uniform> {
     pub(crate) raw: RawBuffer,
-    spacing: Spacing,
+    stride: u64,
     len: usize,
     types: PhantomData<fn() -> (S, R)>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Spacing {
-    stride: u64,
 }
 
 impl<S, R> Records<S, R> {
@@ -40,7 +33,7 @@ impl<S, R> Records<S, R> {
 
     /// The dynamic offset that shows a record, or `None` past the end.
     pub fn offset(&self, index: usize) -> Option<u32> {
-        (index < self.len).then(|| (index as u64 * self.spacing.stride) as u32)
+        (index < self.len).then(|| (index as u64 * self.stride) as u32)
     }
 
     /// The dynamic offset of each record.
@@ -78,7 +71,7 @@ impl Client {
         &self,
         values: &[T],
     ) -> Result<Records<T::Schema, R>> {
-        let layout = Arc::new(Layout::of::<T, R>());
+        let layout = self.layout_of::<T, R>();
         let limits = self.info().limits;
         let align = match R::SET {
             RuleSet::Uniform => limits.uniform_offset_alignment,
@@ -88,11 +81,12 @@ impl Client {
             }
         };
         let footprint = Footprint::of_zeros(&layout, 0)?;
-        let spacing = Spacing { stride: footprint.binding_len.next_multiple_of(align.into()) };
-        let memory = self.backend().allocate(spacing.bytes(values.len())?)?;
-        spacing.write::<R, T>(&memory, &layout, 0, values)?;
+        let stride = footprint.binding_len.next_multiple_of(align.into());
+        let memory = self.backend().allocate(bytes_for(values.len(), stride)?)?;
         let raw = RawBuffer::new(memory, layout, footprint, None);
-        Ok(Records { raw, spacing, len: values.len(), types: PhantomData })
+        let records = Records { raw, stride, len: values.len(), types: PhantomData };
+        records.write(&records.raw.memory, 0, values)?;
+        Ok(records)
     }
 
     /// Replaces the records from index `start` on, and adds those that run past the end. The buffer
@@ -107,25 +101,19 @@ impl Client {
         values: &[T],
     ) -> Result<()> {
         const { dunnage::assert_same_layout::<T, S>() };
-        let (raw, spacing, held) = (&mut records.raw, records.spacing, records.len);
+        let (raw, stride, held) = (&records.raw, records.stride, records.len);
         if start > held {
             return Err(Error::Buffer(format!(
                 "cannot write from record {start}: there are {held}"
             )));
         }
         let len = held.max(start + values.len());
-        let moved =
-            self.room_for(raw, Footprint { binding_len: spacing.bytes(len)?, ..raw.footprint() })?;
+        let moved = self.room_for(raw, bytes_for(len, stride)?)?;
         if let Some(moved) = moved.as_ref().filter(|_| start > 0) {
-            moved.copy_start_of(&raw.memory, start as u64 * spacing.stride)?;
+            moved.copy_start_of(&raw.memory, start as u64 * stride)?;
         }
-        spacing.write::<R, T>(
-            moved.as_ref().unwrap_or(&raw.memory),
-            raw.layout(),
-            start,
-            values,
-        )?;
-        raw.replace(moved, raw.footprint(), None);
+        records.write(moved.as_ref().unwrap_or(&raw.memory), start, values)?;
+        records.raw.replace(moved, records.raw.footprint(), None);
         records.len = len;
         Ok(())
     }
@@ -148,34 +136,25 @@ impl Client {
     }
 }
 
-impl Spacing {
-    /// With no records there is still room for one, so that the buffer can be bound.
-    fn bytes(self, len: usize) -> Result<u64> {
-        let last = (len.max(1) as u64 - 1).saturating_mul(self.stride);
-        Error::check_limit(last, u32::MAX, || "the last dynamic offset".into(), "use two buffers")?;
-        Ok(last + self.stride)
-    }
-
-    fn write<R: Rules, T: DeviceData>(
-        self,
-        memory: &Memory,
-        layout: &Layout,
-        start: usize,
-        values: &[T],
-    ) -> Result<()> {
+impl<S, R: Rules> Records<S, R> {
+    fn write<T: DeviceData>(&self, memory: &Memory, start: usize, values: &[T]) -> Result<()> {
         if values.is_empty() {
             return Ok(());
         }
         let run = start as u64 * self.stride..(start + values.len()) as u64 * self.stride;
-        let mut fill = |_, mut memory: Destination<'_>| {
-            values.iter().try_for_each(|value| {
+        memory.write_run(run, |mut memory| {
+            for value in values {
                 let mut record = memory.take(self.stride as usize);
-                record.take(layout.lead_in()).zero();
-                Ok(record
-                    .fill(|sink| Base(layout.base_alignment()).encode::<R>(value, sink))
-                    .map(drop)?)
-            })
-        };
-        memory.write(&[run], &mut fill)
+                record.take(self.raw.layout().lead_in()).zero();
+                record.fill(|sink| self.raw.base().encode::<R>(value, sink));
+            }
+        })
     }
+}
+
+/// With no records there is still room for one, so that the buffer can be bound.
+fn bytes_for(len: usize, stride: u64) -> Result<u64> {
+    let last = (len.max(1) as u64 - 1).saturating_mul(stride);
+    Error::check_limit(last, u32::MAX, || "the last dynamic offset".into(), "use two buffers")?;
+    Ok(last + stride)
 }

@@ -6,56 +6,63 @@ use dunnage::inspect::validate;
 use dunnage::layout::{Alignment, Layout};
 use dunnage::outline::Outline;
 use dunnage::rules::{Natural, Rules};
-use dunnage::sink::Sink;
+use dunnage::sink::{Full, Sink, Writer};
 use dunnage::{Array, Base, DeviceData, Fixed, Serialiser};
 
 use crate::backend::{Destination, Memory};
 use crate::buffer::{Footprint, zeros};
 use crate::{Buffer, Client, Error, RawBuffer, Result};
 
-/// A stream that is ready to be written.
-struct Contents<F> {
-    footprint: Footprint,
-    outline: Option<Outline>,
-    /// Writes the stream, then zeros.
-    write: F,
-}
+/// Writes a stream, then zeros.
+type WriteStream<'a> = &'a mut dyn FnMut(Destination<'_>);
 
-trait WriteStream: FnMut(Destination<'_>) -> Result<()> {}
-impl<F: FnMut(Destination<'_>) -> Result<()>> WriteStream for F {}
-
-fn of_value<R: Rules>(
-    layout: &Layout,
+/// Hands `then` the length of a value's stream and the means to write it. So the encoder's own measure
+/// also sizes the buffer, and a value of many rows is not measured twice.
+fn with_encoder<R: Rules, T>(
+    base: Base,
     value: &(impl DeviceData + ?Sized),
-) -> Result<Contents<impl WriteStream>> {
-    let base = Base(layout.base_alignment());
-    Ok(Contents {
-        footprint: Footprint::of_stream(layout, base.encoded_len::<R>(value)?),
-        outline: Some(Outline::of::<R>(value)),
-        write: move |memory: Destination<'_>| {
-            Ok(memory.fill(|sink| base.encode::<R>(value, sink)).map(drop)?)
-        },
+    then: impl FnOnce(usize, WriteStream<'_>) -> Result<T>,
+) -> Result<T> {
+    let mut sink = Deferred { then: Some(then), outcome: None };
+    base.encode::<R>(value, &mut sink)?;
+    sink.outcome.expect("the encoder appends every value")
+}
+
+/// A sink for one value, which has no memory until it is told the length.
+struct Deferred<F, T> {
+    then: Option<F>,
+    outcome: Option<T>,
+}
+
+impl<F: FnOnce(usize, WriteStream<'_>) -> T, T> Sink for Deferred<F, T> {
+    fn position(&self) -> usize {
+        0
+    }
+
+    fn append(
+        &mut self,
+        len: usize,
+        align: Alignment,
+        fill: impl FnOnce(&mut Writer<'_>),
+    ) -> Result<(), Full> {
+        let (then, mut fill) = (self.then.take().ok_or(Full { left: 0 })?, Some(fill));
+        self.outcome = Some(then(len, &mut |memory| {
+            memory.fill(|sink| fill.take().map_or(Ok(()), |fill| sink.append(len, align, fill)));
+        }));
+        Ok(())
+    }
+}
+
+fn write_stream(
+    memory: &Memory,
+    layout: &Layout,
+    footprint: Footprint,
+    write: WriteStream<'_>,
+) -> Result<()> {
+    memory.write_run(0..footprint.binding_len, |mut memory| {
+        memory.take(layout.lead_in()).zero();
+        write(memory);
     })
-}
-
-fn of_bytes(layout: &Layout, bytes: &[u8]) -> Contents<impl WriteStream> {
-    Contents {
-        footprint: Footprint::of_stream(layout, bytes.len()),
-        outline: Outline::of_bytes(layout, bytes),
-        write: move |memory: Destination<'_>| {
-            memory.copy(bytes);
-            Ok(())
-        },
-    }
-}
-
-impl<F: WriteStream> Contents<F> {
-    fn write_to(&mut self, memory: &Memory, layout: &Layout) -> Result<()> {
-        memory.write_all(self.footprint.binding_len, |mut memory| {
-            memory.take(layout.lead_in()).zero();
-            (self.write)(memory)
-        })
-    }
 }
 
 impl Client {
@@ -79,8 +86,10 @@ impl Client {
         &self,
         value: &T,
     ) -> Result<Buffer<T::Schema, R>> {
-        let layout = Arc::new(Layout::of::<T, R>());
-        self.create(of_value::<R>(&layout, value)?, layout.clone()).map(Buffer::new)
+        let layout = self.layout_of::<T, R>();
+        with_encoder::<R, _>(Base(layout.base_alignment()), value, |len, write| {
+            self.create(layout, Some(Outline::of::<R>(value)), len, write).map(Buffer::new)
+        })
     }
 
     /// Uploads what a serialiser holds, as the `T` that describes it: a tuple or struct of the
@@ -128,7 +137,8 @@ impl Client {
         stream: &[u8],
     ) -> Result<RawBuffer> {
         let layout = layout.into();
-        self.create(of_bytes(&layout, stream), layout.clone())
+        let outline = Outline::of_bytes(&layout, stream);
+        self.create(layout, outline, stream.len(), &mut |memory| memory.copy(stream))
     }
 
     /// Replaces a buffer's value with any of the same layout. Work already queued sees the old
@@ -142,8 +152,9 @@ impl Client {
         value: &T,
     ) -> Result<()> {
         const { dunnage::assert_same_layout::<T, S>() };
-        let layout = buffer.layout().clone();
-        self.overwrite(buffer, of_value::<R>(&layout, value)?)
+        with_encoder::<R, _>(buffer.base(), value, |len, write| {
+            self.overwrite(buffer, Some(Outline::of::<R>(value)), len, write)
+        })
     }
 
     /// As [`write`](Self::write), for a stream that is already encoded.
@@ -160,8 +171,8 @@ impl Client {
     /// # Errors
     /// As [`write`](Self::write).
     pub fn write_bytes_unchecked(&self, buffer: &mut RawBuffer, stream: &[u8]) -> Result<()> {
-        let layout = buffer.layout().clone();
-        self.overwrite(buffer, of_bytes(&layout, stream))
+        let outline = Outline::of_bytes(buffer.layout(), stream);
+        self.overwrite(buffer, outline, stream.len(), &mut |memory| memory.copy(stream))
     }
 
     /// An array of `len` elements of zeros, which are never held on the host.
@@ -184,7 +195,7 @@ impl Client {
         len: usize,
     ) -> Result<Buffer<Array<T::Schema>, R>> {
         Error::check_limit(len as u64, u32::MAX, || "elements in an array".into(), "split it")?;
-        self.reserve_raw(Layout::of::<[T], R>(), len as u32).map(Buffer::new)
+        self.reserve_raw(self.layout_of::<[T], R>(), len as u32).map(Buffer::new)
     }
 
     /// A value of zeros whose one array, if it has one, has `len` elements.
@@ -200,10 +211,7 @@ impl Client {
         for piece in map.pieces() {
             let Some(word @ 1..) = piece.word else { continue };
             let at = (layout.lead_in() + piece.bytes.start) as u64;
-            memory.write(std::slice::from_ref(&(at..at + 4)), &mut |_, memory| {
-                memory.copy(&word.to_le_bytes());
-                Ok(())
-            })?;
+            memory.write_run(at..at + 4, |memory| memory.copy(&word.to_le_bytes()))?;
         }
         Ok(RawBuffer::new(memory, layout, footprint, Some(outline)))
     }
@@ -232,7 +240,7 @@ impl Client {
                 "cannot copy {from:?} to {to:?}: their layouts differ"
             )));
         }
-        let moved = self.room_for(to, from.footprint())?;
+        let moved = self.room_for(to, from.binding_len())?;
         moved.as_ref().unwrap_or(&to.memory).copy_start_of(&from.memory, from.binding_len())?;
         to.replace(moved, from.footprint(), from.outline().cloned());
         if from.elements().is_some() { to.reshape(from.shape()) } else { Ok(()) }
@@ -240,33 +248,34 @@ impl Client {
 
     fn create(
         &self,
-        mut contents: Contents<impl WriteStream>,
         layout: Arc<Layout>,
+        outline: Option<Outline>,
+        len: usize,
+        write: WriteStream<'_>,
     ) -> Result<RawBuffer> {
-        let memory = self.backend().allocate(contents.footprint.binding_len)?;
-        contents.write_to(&memory, &layout)?;
-        Ok(RawBuffer::new(memory, layout, contents.footprint, contents.outline))
+        let footprint = Footprint::of_stream(&layout, len);
+        let memory = self.backend().allocate(footprint.binding_len)?;
+        write_stream(&memory, &layout, footprint, write)?;
+        Ok(RawBuffer::new(memory, layout, footprint, outline))
     }
 
     fn overwrite(
         &self,
         buffer: &mut RawBuffer,
-        mut contents: Contents<impl WriteStream>,
+        outline: Option<Outline>,
+        len: usize,
+        write: WriteStream<'_>,
     ) -> Result<()> {
-        let moved = self.room_for(buffer, contents.footprint)?;
-        contents.write_to(moved.as_ref().unwrap_or(&buffer.memory), buffer.layout())?;
-        buffer.replace(moved, contents.footprint, contents.outline);
+        let footprint = Footprint::of_stream(buffer.layout(), len);
+        let moved = self.room_for(buffer, footprint.binding_len)?;
+        write_stream(moved.as_ref().unwrap_or(&buffer.memory), buffer.layout(), footprint, write)?;
+        buffer.replace(moved, footprint, outline);
         Ok(())
     }
 
     /// New memory, if the buffer's own is too small.
-    pub(crate) fn room_for(
-        &self,
-        buffer: &RawBuffer,
-        footprint: Footprint,
-    ) -> Result<Option<Memory>> {
+    pub(crate) fn room_for(&self, buffer: &RawBuffer, bytes: u64) -> Result<Option<Memory>> {
         self.check_owns(buffer)?;
-        let has_outgrown = footprint.binding_len > buffer.memory.capacity();
-        has_outgrown.then(|| self.backend().allocate(footprint.binding_len)).transpose()
+        (bytes > buffer.memory.capacity()).then(|| self.backend().allocate(bytes)).transpose()
     }
 }

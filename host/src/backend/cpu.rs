@@ -73,12 +73,12 @@ impl Memory {
         lock(&self.bytes).clone()
     }
 
-    pub(super) fn write(&self, runs: &[Range<u64>], fill: Fill<'_>) -> Result<()> {
+    pub(super) fn write(&self, runs: &[Range<u64>], fill: Fill<'_>) {
         let mut bytes = lock(&self.bytes);
         let bytes = Arc::make_mut(&mut bytes);
-        runs.iter().enumerate().try_for_each(|(index, run)| {
-            fill(index, Destination::of_slice(&mut bytes[run.start as usize..run.end as usize]))
-        })
+        for (index, run) in runs.iter().enumerate() {
+            fill(index, Destination::of_slice(&mut bytes[run.start as usize..run.end as usize]));
+        }
     }
 
     pub(super) fn copy_from(&self, source: &Self, regions: &[Region]) {

@@ -34,14 +34,15 @@ impl<'a> Destination<'a> {
         self.zero();
     }
 
-    /// Writes what `fill` puts in the sink, then zeros to the end.
-    pub fn fill<T>(mut self, fill: impl FnOnce(&mut sink::WriteOnly<'_>) -> T) -> T {
+    /// Writes what `fill` puts in the sink, then zeros to the end. Callers have measured what they put
+    /// there, so it fits.
+    pub fn fill<T, E>(mut self, fill: impl FnOnce(&mut sink::WriteOnly<'_>) -> Result<T, E>) {
         // SAFETY: `self` borrows the memory exclusively, and is not used until the sink is gone.
         let mut sink = unsafe { sink::WriteOnly::new(self.0.as_raw_ptr(), Some(bulk_copy)) };
-        let outcome = fill(&mut sink);
+        let fits = fill(&mut sink).is_ok();
+        debug_assert!(fits);
         self.take(sink.position());
         self.zero();
-        outcome
     }
 
     /// Lends a part, which may have been written before.

@@ -138,7 +138,7 @@ impl Backend {
 }
 
 /// Writes the run of this index. It must write every byte.
-pub(crate) type Fill<'a> = &'a mut dyn FnMut(usize, Destination<'_>) -> Result<()>;
+pub(crate) type Fill<'a> = &'a mut dyn FnMut(usize, Destination<'_>);
 
 /// Bytes to copy from one memory to another.
 #[derive(Clone, Copy, Debug)]
@@ -166,18 +166,17 @@ impl Memory {
     /// `runs` ascend, and do not overlap.
     pub fn write(&self, runs: &[Range<u64>], fill: Fill<'_>) -> Result<()> {
         match self {
-            Self::Cpu(memory) => memory.write(runs, fill),
+            Self::Cpu(memory) => {
+                memory.write(runs, fill);
+                Ok(())
+            }
             Self::Gpu(memory) => memory.write(runs, fill),
         }
     }
 
-    /// Writes the first `len` bytes.
-    pub fn write_all(
-        &self,
-        len: u64,
-        mut fill: impl FnMut(Destination<'_>) -> Result<()>,
-    ) -> Result<()> {
-        self.write(std::slice::from_ref(&(0..len)), &mut |_, memory| fill(memory))
+    /// Writes one run.
+    pub fn write_run(&self, run: Range<u64>, mut fill: impl FnMut(Destination<'_>)) -> Result<()> {
+        self.write(&[run], &mut |_, memory| fill(memory))
     }
 
     /// Whether `write` goes straight to the bytes just now, so that runs need not be whole words.
@@ -189,10 +188,7 @@ impl Memory {
     pub fn clear(&self, len: u64) -> Result<()> {
         match self {
             Self::Gpu(memory) if !memory.is_mappable() => memory.clear(len),
-            _ => self.write_all(len, |memory| {
-                memory.zero();
-                Ok(())
-            }),
+            _ => self.write_run(0..len, |memory| memory.zero()),
         }
     }
 

@@ -147,10 +147,9 @@ impl Client {
         }
         call(form, plan, buffers, &mut held)?;
         buffers.iter().zip(&held).try_for_each(|(buffer, held)| match held {
-            OnHost::Fetched(bytes) => buffer.memory.write_all(buffer.binding_len(), |memory| {
-                memory.copy(bytes);
-                Ok(())
-            }),
+            OnHost::Fetched(bytes) => {
+                buffer.memory.write_run(0..buffer.binding_len(), |memory| memory.copy(bytes))
+            }
             _ => Ok(()),
         })
     }

@@ -1,4 +1,4 @@
-//! Solves a signature's symbols from the shapes that are bound.
+//! Solves a signature's symbols from the sizes that are set and the shapes that are bound.
 
 use dunnage_kernels::{Dim, Dims, Signature};
 
@@ -14,7 +14,7 @@ pub(super) struct Solution<'a> {
 }
 
 impl Solution<'_> {
-    pub fn get(&self, symbol: usize) -> Option<u32> {
+    fn get(&self, symbol: usize) -> Option<u32> {
         self.values[symbol]
     }
 
@@ -55,6 +55,35 @@ impl Solution<'_> {
 }
 
 impl<'a> Launch<'a> {
+    /// Sets a size that no bound buffer gives.
+    ///
+    /// # Errors
+    /// If the signature has no such symbol, or the buffers bound give it another value.
+    pub fn dim(&mut self, symbol: &str, size: u32) -> Result<&mut Self> {
+        let symbols = self.signature().symbols();
+        let index = self.find("size", symbol, symbols.iter().map(String::as_str))?;
+        let earlier = self.set_dims.clone();
+        self.set_dims.retain(|&(set, _)| set != index);
+        if let Some(solved) = self.solve(None)?.get(index).filter(|&solved| solved != size) {
+            self.set_dims = earlier;
+            let symbol = symbol.into();
+            return Err(self.error(LaunchProblem::DimConflict { symbol, set: size, solved }));
+        }
+        self.set_dims.push((index, size));
+        Ok(self)
+    }
+
+    /// As [`dim`](Self::dim), for several sizes.
+    ///
+    /// # Errors
+    /// As that. The sizes before the one that failed stay set.
+    pub fn dims<'n>(
+        &mut self,
+        sizes: impl IntoIterator<Item = (&'n str, u32)>,
+    ) -> Result<&mut Self> {
+        sizes.into_iter().try_fold(self, |launch, (symbol, size)| launch.dim(symbol, size))
+    }
+
     /// Solves from what is set and bound, leaving out a slot that is about to be bound again.
     pub(super) fn solve(&self, except: Option<usize>) -> Result<Solution<'a>> {
         let signature = self.signature();

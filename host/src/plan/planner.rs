@@ -11,11 +11,11 @@ use dunnage_kernels::{Access, Dims, Grid, Kernel, KernelId, Variant};
 use super::{Packing, Plan, grid};
 use crate::backend::lock;
 use crate::cache::Cache;
-use crate::shader::{Program, Resource, Special};
+use crate::shader::{Constants, Program, Resource, Special};
 use crate::{Error, Launch, LaunchProblem, Limits, Result};
 
-/// The kernel, the variant, and the slots that need code of their own.
-type ProgramKey = (KernelId, usize, Vec<(usize, Special)>);
+/// The kernel, the variant, and what the launch changes about it.
+type ProgramKey = (KernelId, usize, Vec<Special>);
 
 /// Plans launches for a device that need not be there. Each client has one of its own.
 ///
@@ -66,6 +66,7 @@ pub(crate) struct Request<'a> {
     pub grid: Option<Grid>,
     pub dims: Vec<u32>,
     pub params: Vec<u8>,
+    pub constants: Constants,
     pub slots: Vec<Extent>,
 }
 
@@ -130,12 +131,14 @@ impl Planner {
 
     fn program(&self, request: &Request<'_>, variant: usize) -> Result<Arc<Program>> {
         let special = request.slots.iter().enumerate().filter_map(|(slot, extent)| match extent {
-            Extent { rows: Some(_), .. } => Some((slot, Special::Windowed)),
-            Extent { is_consistent: false, .. } => Some((slot, Special::Unverified)),
+            Extent { rows: Some(_), .. } => Some(Special::Windowed(slot)),
+            Extent { is_consistent: false, .. } => Some(Special::Unverified(slot)),
             _ => None,
         });
+        let constants = request.constants.iter();
+        let constants = constants.map(|(name, &bits)| Special::Constant(name.clone(), bits));
         let kernel = request.kernel;
-        let key = (kernel.id(), variant, special.collect());
+        let key = (kernel.id(), variant, special.chain(constants).collect());
         if let Some(program) = lock(&self.programs).get(&key) {
             return Ok(program);
         }

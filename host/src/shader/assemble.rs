@@ -44,7 +44,7 @@ pub(super) struct Assembly<'a> {
 pub(super) fn assemble<'a>(
     signature: &'a Signature,
     variant: &Variant,
-    special: &[(usize, Special)],
+    special: &[Special],
 ) -> Result<Assembly<'a>, String> {
     let source = variant.wgsl_source().unwrap_or_default();
     let Some(items) = items(source) else {
@@ -56,13 +56,8 @@ pub(super) fn assemble<'a>(
         items.iter().filter(|item| attribute(&item.attributes, "binding").is_some()).collect();
     let (declared, generated): (Vec<_>, Vec<_>) =
         inputs(signature).partition(|input| own.iter().any(|item| item.name == input.name));
-    let special = |input: &Input<'_>| {
-        special
-            .iter()
-            .find(|(slot, _)| input.resource == Resource::Slot(*slot))
-            .map(|(_, special)| *special)
-    };
-    if let Some(input) = declared.iter().find(|input| special(input) == Some(Special::Windowed)) {
+    let is = |input: &Input<'_>, kind: fn(usize) -> Special| matches!(input.resource, Resource::Slot(slot) if special.contains(&kind(slot)));
+    if let Some(input) = declared.iter().find(|input| is(input, Special::Windowed)) {
         return Err(format!(
             "`{}` is larger than a binding, so its shader must use generated accessors",
             input.name
@@ -86,10 +81,12 @@ pub(super) fn assemble<'a>(
         let space = input.space();
         let binding = wgsl::Binding::new(input.name, input.layout).space(space);
         let binding = binding.at(0, place(input.resource, space));
-        module = module.binding(match special(input) {
-            Some(Special::Windowed) => binding.window(WINDOW),
-            Some(Special::Unverified) => binding,
-            None => binding.size_checked_by_host(),
+        module = module.binding(if is(input, Special::Windowed) {
+            binding.window(WINDOW)
+        } else if is(input, Special::Unverified) {
+            binding
+        } else {
+            binding.size_checked_by_host()
         });
     }
     let generated = module.generate().map_err(|error| error.to_string())?;

@@ -1,11 +1,13 @@
 //! From a kernel's source and signature to a whole, checked shader. No device is involved.
 
 mod assemble;
+mod constants;
 mod entry;
 mod items;
 mod reflect;
 mod suggest;
 
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -44,12 +46,18 @@ pub(crate) struct Binding {
     pub least_bytes: u32,
 }
 
-/// Why a slot needs other accessors than usual.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The values of `override` constants by name, each as the bits of an `f64`.
+pub(crate) type Constants = BTreeMap<String, u64>;
+
+/// A way in which a launch needs another program than its variant's usual one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Special {
-    Windowed,
-    /// Its counts may run past its end, so the shader checks them.
-    Unverified,
+    /// The slot of this index is bound in windows.
+    Windowed(usize),
+    /// The counts in the slot of this index may run past its end, so the shader checks them.
+    Unverified(usize),
+    /// One of [`Constants`].
+    Constant(String, u64),
 }
 
 /// All that a pipeline is made from, as a key that is cheap to hash and usually to compare. So a
@@ -58,7 +66,7 @@ pub(crate) enum Special {
 pub(crate) struct Shader {
     hash: u64,
     /// The bindings are sorted by group, then by number.
-    contents: Arc<(String, Vec<Binding>)>,
+    contents: Arc<(String, Vec<Binding>, Constants)>,
 }
 
 impl Hash for Shader {
@@ -68,11 +76,11 @@ impl Hash for Shader {
 }
 
 impl Shader {
-    fn new(text: String, mut bindings: Vec<Binding>) -> Self {
+    fn new(text: String, mut bindings: Vec<Binding>, constants: Constants) -> Self {
         bindings.sort_by_key(|binding| (binding.group, binding.binding));
         let mut hasher = DefaultHasher::new();
-        text.hash(&mut hasher);
-        Self { hash: hasher.finish(), contents: Arc::new((text, bindings)) }
+        (&text, &constants).hash(&mut hasher);
+        Self { hash: hasher.finish(), contents: Arc::new((text, bindings, constants)) }
     }
 
     pub fn text(&self) -> &str {
@@ -81,6 +89,11 @@ impl Shader {
 
     pub fn bindings(&self) -> &[Binding] {
         &self.contents.1
+    }
+
+    /// Under the keys that a pipeline takes, which are numbers for those with an `@id`.
+    pub fn constants(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.contents.2.iter().map(|(key, &bits)| (key.as_str(), f64::from_bits(bits)))
     }
 
     pub fn groups(&self) -> impl Iterator<Item = &[Binding]> {
@@ -102,24 +115,20 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn new(
-        signature: &Signature,
-        variant: &Variant,
-        special: &[(usize, Special)],
-    ) -> Result<Self> {
+    pub fn new(signature: &Signature, variant: &Variant, special: &[Special]) -> Result<Self> {
         if let Some(problem) = signature.problem() {
             return Err(Error::launch(signature, LaunchProblem::Signature(problem)));
         }
         let kernel = signature.name().to_owned();
         let error = |diagnostic| Error::Shader { kernel: kernel.clone(), diagnostic };
         let mut assembly = assemble::assemble(signature, variant, special).map_err(error)?;
-        let workgroup = reflect::reflect(signature, &mut assembly).map_err(error)?;
+        let reflection = reflect::reflect(signature, &mut assembly, special).map_err(error)?;
         Ok(Self {
             kernel,
             variant: variant.name().into(),
-            shader: Shader::new(assembly.text, assembly.bindings),
-            group_size: workgroup.size,
-            group_memory_bytes: workgroup.memory_bytes,
+            shader: Shader::new(assembly.text, assembly.bindings, reflection.constants),
+            group_size: reflection.group_size,
+            group_memory_bytes: reflection.group_memory_bytes,
             item_axes: assembly.item_axes,
             faults: assembly.faults,
         })

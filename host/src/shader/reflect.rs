@@ -6,11 +6,12 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, GlobalVariable, StorageAccess};
 
 use super::assemble::{Assembly, Input, inputs};
-use super::{Binding, ENTRY_POINT, suggest};
+use super::{Binding, Constants, ENTRY_POINT, Special, constants, suggest};
 
-pub(super) struct Workgroup {
-    pub size: [u32; 3],
-    pub memory_bytes: u64,
+pub(super) struct Reflection {
+    pub group_size: [u32; 3],
+    pub group_memory_bytes: u64,
+    pub constants: Constants,
 }
 
 fn file_name(signature: &Signature) -> String {
@@ -44,7 +45,8 @@ pub(crate) fn tidy(diagnostic: &str) -> String {
 pub(super) fn reflect(
     signature: &Signature,
     assembly: &mut Assembly<'_>,
-) -> Result<Workgroup, String> {
+    special: &[Special],
+) -> Result<Reflection, String> {
     let module = parse(signature, &assembly.text, &assembly.shown)?;
     // The device refuses a capability that it lacks when it makes the pipeline.
     let info =
@@ -55,11 +57,10 @@ pub(super) fn reflect(
     let (index, entry) = entries
         .find(|(_, entry)| entry.name == ENTRY_POINT)
         .ok_or("its shader ends inside a comment")?;
-    if entry.workgroup_size_overrides.is_some() {
-        return Err("its @workgroup_size must be constant, with no `override`".into());
-    }
+    let constants = constants::keyed(&module, special)?;
+    let group_size = constants::group_size(&module, entry, &constants)?;
 
-    let mut memory_bytes = 0;
+    let mut group_memory_bytes = 0;
     for (handle, variable) in module.global_variables.iter() {
         let name = variable.name.as_deref().unwrap_or_default();
         let is_used = !info.get_entry_point(index)[handle].is_empty();
@@ -75,7 +76,7 @@ pub(super) fn reflect(
                 .map_err(|error| format!("binding `{name}`: {error}"))?;
             assembly.bindings.push(own_binding(variable, input, size())?);
         } else if is_used && variable.space == AddressSpace::WorkGroup {
-            memory_bytes += u64::from(size()).next_multiple_of(16);
+            group_memory_bytes += u64::from(size()).next_multiple_of(16);
         } else if is_used && variable.binding.as_ref().is_some_and(|place| !is_ours(place)) {
             let known: Vec<_> = signature.slots().iter().map(|slot| slot.name()).collect();
             return Err(format!(
@@ -83,7 +84,7 @@ pub(super) fn reflect(
             ));
         }
     }
-    Ok(Workgroup { size: entry.workgroup_size, memory_bytes })
+    Ok(Reflection { group_size, group_memory_bytes, constants })
 }
 
 fn own_binding(

@@ -79,10 +79,7 @@ impl<'a> Edits<'a> {
     fn write(&self, runs: &[Run], memory: &Memory) -> Result<()> {
         let ranges: Vec<_> =
             runs.iter().map(|run| run.bytes.start as u64..run.bytes.end as u64).collect();
-        memory.write(&ranges, &mut |index, memory| {
-            self.fill(&runs[index], memory);
-            Ok(())
-        })
+        memory.write(&ranges, &mut |index, memory| self.fill(&runs[index], memory))
     }
 
     fn fill(&self, run: &Run, mut memory: Destination<'_>) {

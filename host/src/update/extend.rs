@@ -45,7 +45,7 @@ impl Client {
 
         let moved = match kept.iter().any(|region| region.from != region.to) {
             true => Some(self.backend().allocate(footprint.binding_len)?),
-            false => self.room_for(buffer, footprint)?,
+            false => self.room_for(buffer, footprint.binding_len)?,
         };
         if let Some(moved) = &moved {
             self.move_regions(&buffer.memory, moved, kept)?;
@@ -53,6 +53,7 @@ impl Client {
         update.edits.apply(self, moved.as_ref().unwrap_or(&buffer.memory))?;
         drop(update);
         buffer.replace(moved, footprint, outline);
+        buffer.keep_map(after);
         Ok(())
     }
 

@@ -10,11 +10,12 @@ use std::marker::PhantomData;
 use dunnage::layout::Layout;
 use dunnage::outline::{Lane, Map, PathError, Records};
 use dunnage::rules::Rules;
-use dunnage::{DeviceData, Fixed, encode_elements, sink};
+use dunnage::{DeviceData, Fixed, encode_elements};
 use dunnage_kernels::PartialUpdate;
 use edits::Edits;
 pub(crate) use scatter::scatter_kernel;
 
+use crate::backend::Destination;
 use crate::{Buffer, Client, Error, Result};
 
 impl Client {
@@ -73,7 +74,8 @@ impl<'a, R: Rules> Update<'a, R> {
     /// If the path names nothing, or something of another type.
     pub fn set<T: DeviceData<Size = Fixed>>(&mut self, path: &str, value: &T) -> Result<()> {
         let target = self.typed::<T>(path, self.map.value(self.layout, path))?;
-        self.copy(&target.lanes, 0, std::slice::from_ref(value))
+        self.copy(&target.lanes, 0, std::slice::from_ref(value));
+        Ok(())
     }
 
     /// Sets the elements of an array from index `start` on. They are encoded straight into mapped
@@ -98,14 +100,13 @@ impl<'a, R: Rules> Update<'a, R> {
         match array.lanes[..] {
             [lane] if (lane.len, lane.stride) == (stride, stride) => {
                 let at = self.layout.lead_in() + lane.start + start * stride;
-                // The memory is made to measure, so it is never full.
                 self.edits.encode(at..at + values.len() * stride, move |memory| {
-                    _ = memory.fill(|sink| encode_elements::<R, T>(values, sink));
+                    memory.fill(|sink| encode_elements::<R, T>(values, sink));
                 });
-                Ok(())
             }
             _ => self.copy(&array.lanes, start, values),
         }
+        Ok(())
     }
 
     /// Empties an [`Append`](dunnage::Append), and keeps its capacity.
@@ -119,16 +120,10 @@ impl<'a, R: Rules> Update<'a, R> {
     }
 
     /// Encodes records on the host, and deals their bytes out among the lanes.
-    fn copy<T: DeviceData<Size = Fixed>>(
-        &mut self,
-        lanes: &[Lane],
-        start: usize,
-        values: &[T],
-    ) -> Result<()> {
+    fn copy<T: DeviceData<Size = Fixed>>(&mut self, lanes: &[Lane], start: usize, values: &[T]) {
         let stride = const { T::TYPE.extent(R::SET).stride() };
         let mut records = vec![0; values.len() * stride];
-        encode_elements::<R, T>(values, &mut sink::Slice::new(&mut records))
-            .map_err(|_| Error::OutOfMemory)?;
+        Destination::of_slice(&mut records).fill(|sink| encode_elements::<R, T>(values, sink));
         for lane in lanes {
             let mut bytes = vec![0; values.len() * lane.stride];
             for index in 0..values.len() {
@@ -137,7 +132,6 @@ impl<'a, R: Rules> Update<'a, R> {
             }
             self.edits.bytes(self.layout.lead_in() + lane.start + start * lane.stride, bytes);
         }
-        Ok(())
     }
 
     fn typed<T: DeviceData>(

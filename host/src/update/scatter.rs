@@ -58,7 +58,8 @@ impl Scatter {
             ];
             let grid = Some(Grid::Items([bytes.len() as u32, 1, 1]));
             let (kernel, dims, params) = (client.scatter_kernel(), Vec::new(), Vec::new());
-            let request = Request { kernel, variant: None, grid, dims, params, slots };
+            let constants = Default::default();
+            let request = Request { kernel, variant: None, grid, dims, params, constants, slots };
             let plan = client.planner().plan(request)?.internal();
             client.backend().launch(&plan, [target, &script.memory])?;
         }

@@ -75,3 +75,36 @@ fn staging_is_reused() {
     }
     assert_eq!(allocations, [allocations[0]; 5]);
 }
+
+/// A limit on address space holds for a whole process, so the test runs itself again in one of its own.
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_memory_is_an_error_that_leaves_the_client_usable() {
+    use std::process::{self, Command};
+    const IS_ALONE: &str = "DUNNAGE_TEST_IS_ALONE";
+    if std::env::var_os(IS_ALONE).is_none() {
+        let mut again = Command::new(std::env::current_exe().unwrap());
+        let output = again.arg("running_out_of_memory").env(IS_ALONE, "1").output().unwrap();
+        return assert!(output.status.success(), "{output:?}");
+    }
+    // Only a software driver takes its buffers from the process's own memory.
+    let clients = [open(&Options::default()), dunnage_host::Client::cpu()];
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let used = status.lines().find_map(|line| line.strip_prefix("VmSize:")?.strip_suffix("kB"));
+    let limit = (used.unwrap().trim().parse::<u64>().unwrap() << 10) + (512 << 20);
+    let limit = [format!("--pid={}", process::id()), format!("--as={limit}")];
+    assert!(Command::new("prlimit").args(limit).status().unwrap().success());
+
+    for client in clients.iter().filter(|client| client.info().is_software) {
+        let mut kept = client.upload(&vec![7u8]).unwrap();
+        let before = client.memory_stats().used_bytes;
+        let outcome = client.reserve::<u8>(1 << 30);
+        assert!(
+            matches!(outcome, Err(dunnage_host::Error::OutOfMemory)),
+            "{client:?}: {outcome:?}"
+        );
+        assert_eq!(client.memory_stats().used_bytes, before);
+        client.extend(&mut kept, "", &[8u8; 999]).unwrap();
+        assert_eq!(client.read::<Vec<u8>>(&kept).unwrap()[..2], [7, 8]);
+    }
+}

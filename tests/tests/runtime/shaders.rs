@@ -261,3 +261,35 @@ fn a_wrong_accessor_is_answered_with_those_that_exist() {
     );
     assert_fails_with(plan("graph_edges_set(0, 1)"), &["`graph` is an input"]);
 }
+
+#[test]
+fn a_launch_sets_override_constants_and_a_workgroup_size_follows_them() {
+    let kernel = Kernel::new(Signature::new("k").output::<[u32]>("seen")).wgsl(
+        "override SIZE = 2u;
+        @id(7) override BIAS: u32;
+        override IS_DOUBLED = false;
+        @compute @workgroup_size(SIZE, 1)
+        fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
+            seen_set(id.x, BIAS + (group.x << u32(IS_DOUBLED)));
+        }",
+    );
+    let client = gpu();
+    let run = |constants: &[(&str, f64)]| {
+        let mut seen = client.reserve::<u32>(6)?;
+        let mut launch = client.launch(&kernel);
+        constants.iter().for_each(|&(name, value)| _ = launch.constant(name, value));
+        launch.bind("seen", &mut seen)?.run()?;
+        client.read::<Vec<u32>>(&seen)
+    };
+    assert_eq!(run(&[("BIAS", 10.0)]).unwrap(), [10, 10, 11, 11, 12, 12]);
+    let all = [("SIZE", 3.0), ("BIAS", 1.0), ("IS_DOUBLED", 1.0), ("BIAS", 20.0)];
+    assert_eq!(run(&all).unwrap(), [20, 20, 20, 22, 22, 22]);
+    run(&[("BIAS", 10.0)]).unwrap();
+    assert_eq!(client.launch_stats().pipelines, 2);
+
+    assert_fails_with(run(&[]), &["\"k\"", "Missing value"]);
+    assert_fails_with(run(&[("BIAS", -1.0)]), &["\"k\""]);
+    assert_fails_with(run(&[("BAIS", 1.0)]), &["no `override` named \"BAIS\"", "\"BIAS\""]);
+    assert_fails_with(run(&[("BIAS", 1.0), ("SIZE", 0.0)]), &["cannot be 0"]);
+    assert_fails_with(run(&[("BIAS", 1.0), ("SIZE", 1000.0)]), &["1000 is past the limit of 256"]);
+}

@@ -134,3 +134,24 @@ fn a_panic_in_the_callers_callback_is_not_taken_for_a_lost_device() {
     assert!(matches!(&outcome, Err(Error::Device(cause)) if cause.contains("the caller's own")));
     client.sync().unwrap();
 }
+
+#[test]
+fn a_callback_that_uses_the_client_gets_an_error_and_not_a_deadlock() {
+    for client in gpu_paths() {
+        let (inner, (sender, outcomes)) = (client.clone(), mpsc::channel());
+        let mut buffer = client.upload(&vec![1u32]).unwrap();
+        let queue = client.wgpu().unwrap().1;
+        client.sync().unwrap();
+        // The queue has finished its work, so this runs inside the next submission.
+        queue.on_submitted_work_done(move || {
+            let written = inner.update(&mut buffer, |update| update.set("[0]", &2u32));
+            let refused = [inner.flush(), inner.sync(), inner.upload(&1u32).map(drop)];
+            sender.send((refused, written.is_ok(), buffer, inner.launch_stats())).unwrap();
+        });
+        client.sync().unwrap();
+        let (refused, is_written, buffer, stats) = outcomes.try_recv().unwrap();
+        assert!(refused.iter().all(|outcome| matches!(outcome, Err(Error::InCallback))));
+        assert_eq!(stats, client.launch_stats());
+        assert_eq!(client.read::<Vec<u32>>(&buffer).unwrap(), [1 + u32::from(is_written)]);
+    }
+}

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use super::commands::{self, Command, Dispatch, Stopwatch};
@@ -21,13 +20,9 @@ const MOST_HELD_BYTES: u64 = 32 << 20;
 
 #[derive(Default)]
 pub(super) struct Batch {
-    /// The number of the last batch submitted. The open one has the next.
-    pub submitted: u64,
     pub last_submission: Option<wgpu::SubmissionIndex>,
     /// Whether the queue may hold work that is not in `commands`.
     pub has_queue_work: bool,
-    /// The thread of each call of `Client::batch` that is under way.
-    pub holders: Vec<ThreadId>,
     /// Whether a command uses a buffer that the caller's own commands may use too.
     pub uses_lent: bool,
     pub held_bytes: u64,
@@ -38,14 +33,9 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// Whether this thread has asked for its work to be kept together.
-    pub fn is_held(&self) -> bool {
-        self.holders.contains(&thread::current().id())
-    }
-
     /// Notes that the open batch uses `memory`.
     pub fn uses(&mut self, memory: &Memory) {
-        *lock(&memory.last_use) = self.submitted + 1;
+        *lock(&memory.last_use) = memory.gpu.open_batch();
         self.uses_lent |= memory.is_lent();
     }
 }
@@ -64,7 +54,7 @@ pub(super) fn argument_buffer(device: &wgpu::Device) -> wgpu::Buffer {
 impl Gpu {
     pub(super) fn record(&self, command: Command, uses: &[&Memory]) -> Result<()> {
         self.check_alive()?;
-        let mut batch = lock(&self.batch);
+        let mut batch = self.lock_batch()?;
         for memory in uses {
             batch.uses(memory);
             batch.held_bytes += memory.staging_bytes();
@@ -121,6 +111,7 @@ impl Gpu {
         stamps: Option<wgpu::QuerySet>,
     ) -> Result<()> {
         self.check_alive()?;
+        self.check_outside_callback()?;
         let Some(program) = plan.program() else { return Ok(()) };
         let dispatches = self.prepare(program, plan, memories)?;
         // A read in place is waited out first, so that other threads can go on recording meanwhile.
@@ -150,14 +141,13 @@ impl Gpu {
         memories: &[&Memory],
         dispatches: Vec<Dispatch>,
     ) -> Result<()> {
-        if !plan.is_internal() {
-            batch.log.count_launch();
-        }
+        let step = u64::from(!plan.is_internal());
+        let launch = self.launches.fetch_add(step, Ordering::Relaxed) + step;
         for (index, mut dispatch) in dispatches.into_iter().enumerate() {
             if batch.arguments.len() + plan.argument_stride() > ARGUMENT_BYTES {
                 self.submit(batch)?;
             }
-            dispatch.arguments_at = batch.add_arguments(program, plan, index, &dispatch)?;
+            dispatch.arguments_at = batch.add_arguments(program, launch, plan, index, &dispatch)?;
             memories.iter().for_each(|memory| batch.uses(memory));
             batch.commands.push(Command::Dispatch(dispatch));
         }
@@ -175,7 +165,7 @@ impl Gpu {
 
     pub(super) fn submit_if_due(&self, batch: &mut Batch) -> Result<()> {
         // The caller may submit commands that use a lent buffer at any time, and expects order.
-        let is_due = (batch.uses_lent && !batch.is_held())
+        let is_due = (batch.uses_lent && !self.batching.has_current())
             || batch.commands.len() >= MOST_COMMANDS
             || batch.held_bytes >= MOST_HELD_BYTES;
         if is_due { self.submit(batch) } else { Ok(()) }
@@ -185,18 +175,15 @@ impl Gpu {
         if batch.commands.is_empty() && !batch.has_queue_work {
             return self.check_alive();
         }
-        batch.submitted += 1;
-        let (serial, completed) = (batch.submitted, self.completed.clone());
+        let serial = self.submitted.fetch_add(1, Ordering::Relaxed) + 1;
+        let completed = self.completed.clone();
         let submission = self.catch(|| {
             if !batch.arguments.is_empty() {
                 self.queue.write_buffer(&self.arguments, 0, &batch.arguments);
             }
             let commands = batch.commands.drain(..);
-            let submission = self.queue.submit(commands::encode(
-                &self.device,
-                commands,
-                batch.stopwatch.as_mut(),
-            ));
+            let encoded = commands::encode(&self.device, commands, batch.stopwatch.as_mut());
+            let submission = self.in_wgpu.during(|| self.queue.submit(encoded));
             self.queue.on_submitted_work_done(move || {
                 completed.fetch_max(serial, Ordering::AcqRel);
             });
@@ -220,6 +207,7 @@ impl Batch {
     fn add_arguments(
         &mut self,
         program: &Arc<Program>,
+        launch: u64,
         plan: &Plan,
         index: usize,
         dispatch: &Dispatch,
@@ -234,11 +222,11 @@ impl Batch {
             let repeats = earlier[last.arguments_at as usize..] == *packed;
             self.arguments.truncate(start);
             if repeats {
-                self.log.repeat_last();
+                self.log.repeat_last(launch);
                 return Ok(last.arguments_at);
             }
         }
-        plan.pack(index, self.log.add(program), &mut self.arguments)?;
+        plan.pack(index, self.log.add(program, launch), &mut self.arguments)?;
         Ok(start as u32)
     }
 }

@@ -22,20 +22,15 @@ const LONGEST_LOG: usize = 4096;
 /// The launches since the last check. Each passes its place here to its shader.
 #[derive(Default)]
 pub(super) struct LaunchLog {
-    pub launches: u64,
     entries: Vec<(Arc<Program>, RangeInclusive<u64>)>,
 }
 
 impl LaunchLog {
-    pub fn count_launch(&mut self) {
-        self.launches += 1;
-    }
-
-    /// The entry for a dispatch of the launch last counted. All of its dispatches share one.
-    pub fn add(&mut self, program: &Arc<Program>) -> u32 {
-        let is_listed = self.entries.last().is_some_and(|(_, last)| *last.end() == self.launches);
+    /// The entry for a dispatch of the launch of this number. All of its dispatches share one.
+    pub fn add(&mut self, program: &Arc<Program>, launch: u64) -> u32 {
+        let is_listed = self.entries.last().is_some_and(|(_, last)| *last.end() == launch);
         if !is_listed || self.last_entry_of(program).is_none() {
-            self.entries.push((program.clone(), self.launches..=self.launches));
+            self.entries.push((program.clone(), launch..=launch));
         }
         self.entries.len() as u32 - 1
     }
@@ -45,9 +40,9 @@ impl LaunchLog {
         Arc::ptr_eq(last, program).then(|| self.entries.len() as u32 - 1)
     }
 
-    pub fn repeat_last(&mut self) {
+    pub fn repeat_last(&mut self, launch: u64) {
         if let Some((_, launches)) = self.entries.last_mut() {
-            *launches = *launches.start()..=self.launches;
+            *launches = *launches.start()..=launch;
         }
     }
 
@@ -96,14 +91,15 @@ impl Gpu {
         &self,
         batch: &mut Batch,
     ) -> Result<Option<oneshot::Receiver<()>>> {
-        let entries = std::mem::take(&mut batch.log.entries);
-        if !entries.iter().any(|(program, _)| program.can_fault()) {
+        if !batch.log.entries.iter().any(|(program, _)| program.can_fault()) {
+            batch.log.entries.clear();
             return self.submit(batch).map(|()| None);
         }
         let (record, shared) = (&self.faults.record, self.faults.shared.clone());
         let spare = lock(&shared.spare_readback).take();
         let create = || self.catch(|| record_buffer(&self.device, wgpu::BufferUsages::MAP_READ));
         let readback = spare.map_or_else(create, Ok)?;
+        let entries = std::mem::take(&mut batch.log.entries);
         let regions = vec![Region { from: 0, to: 0, len: RECORD_BYTES }];
         batch.commands.push(Command::Copy { from: record.clone(), to: readback.clone(), regions });
         batch.commands.push(Command::Clear { buffer: record.clone(), len: RECORD_BYTES });

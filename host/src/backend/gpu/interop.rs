@@ -2,22 +2,21 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::thread;
 
 use dunnage::wgsl::Space;
 
 use super::Gpu;
 use super::commands::Command;
 use super::pipeline::layout_entry;
-use crate::backend::{Backend, lock, no_device};
+use crate::backend::{Backend, no_device};
 use crate::{Client, Error, Options, RawBuffer, Records, Result};
 
 impl Client {
     /// A client on the caller's device, whose error and loss handlers it leaves alone. Uploads take
     /// the direct path on unified memory if the device has `MAPPABLE_PRIMARY_BUFFERS`.
     ///
-    /// wgpu may run the caller's callbacks inside the client's submissions, so those callbacks must
-    /// not call the client.
+    /// wgpu may run the caller's callbacks inside the client's calls. There, a call of the client that
+    /// needs the queue fails with [`Error::InCallback`].
     ///
     /// # Errors
     /// If the device is out of memory, or cannot make storage buffers.
@@ -59,8 +58,8 @@ impl Client {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let value = commands(&mut encoder);
         let recorded = Command::Recorded(encoder.finish());
-        let mut batch = lock(&gpu.batch);
-        if !batch.is_held() {
+        let mut batch = gpu.lock_batch()?;
+        if !gpu.batching.has_current() {
             // wgpu refuses a whole submission for one bad command, and other work must not go with it.
             gpu.submit(&mut batch)?;
         }
@@ -78,29 +77,12 @@ impl Client {
     /// # Errors
     /// What `work` returns, or as [`flush`](Self::flush).
     pub fn batch<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let hold = self.backend().gpu().map(|gpu| Hold::new(gpu));
-        let outcome = work();
-        drop(hold);
+        let outcome = match self.backend().gpu() {
+            Some(gpu) => gpu.batching.during(work),
+            None => work(),
+        };
         let flushed = self.flush();
         outcome.and_then(|value| flushed.map(|()| value))
-    }
-}
-
-struct Hold<'a>(&'a Gpu);
-
-impl<'a> Hold<'a> {
-    fn new(gpu: &'a Gpu) -> Self {
-        lock(&gpu.batch).holders.push(thread::current().id());
-        Self(gpu)
-    }
-}
-
-impl Drop for Hold<'_> {
-    fn drop(&mut self) {
-        let holders = &mut lock(&self.0.batch).holders;
-        if let Some(index) = holders.iter().position(|holder| *holder == thread::current().id()) {
-            holders.swap_remove(index);
-        }
     }
 }
 

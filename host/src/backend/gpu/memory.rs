@@ -36,6 +36,7 @@ pub(crate) struct Memory {
 impl Gpu {
     pub(in crate::backend) fn allocate(self: &Arc<Self>, role: Role, bytes: u64) -> Result<Memory> {
         self.check_alive()?;
+        self.check_outside_callback()?;
         let class = Class::holding(role, bytes, self.info.limits.buffer_bytes);
         let take = || lock(&self.pool).take(class, self.completed.load(Ordering::Acquire));
         let block = match take().or_else(|| self.poll().ok().and_then(|()| take())) {
@@ -125,11 +126,11 @@ impl Memory {
     /// Hands out the wgpu handle, after submitting whatever uses it.
     pub(super) fn lend(&self) -> Result<&wgpu::Buffer> {
         if !self.is_lent() {
-            let mut batch = lock(&self.gpu.batch);
+            let mut batch = self.gpu.lock_batch()?;
             let last_use = lock(&self.last_use);
             self.gpu.is_shared.store(true, Ordering::Relaxed);
             self.lent.store(true, Ordering::Relaxed);
-            batch.uses_lent |= *last_use > batch.submitted;
+            batch.uses_lent |= *last_use == self.gpu.open_batch();
             drop(last_use);
             self.gpu.submit_if_due(&mut batch)?;
         }
@@ -171,9 +172,10 @@ impl Memory {
     ) -> Result<()> {
         let _unmap = self.map_idle(wgpu::MapMode::Write, end)?;
         let mut view = self.mapped(self.raw().get_mapped_range_mut(..end))?;
-        runs.enumerate().try_for_each(|(index, run)| {
-            fill(index, Destination(view.slice(run.start as usize..run.end as usize)))
-        })
+        for (index, run) in runs.enumerate() {
+            fill(index, Destination(view.slice(run.start as usize..run.end as usize)));
+        }
+        Ok(())
     }
 
     pub(in crate::backend) fn write(&self, runs: &[Range<u64>], fill: Fill<'_>) -> Result<()> {
@@ -201,16 +203,17 @@ impl Memory {
     /// The queue runs such a write before the next submission, whoever makes that.
     fn write_through_queue(&self, regions: &[Region], fill: Fill<'_>) -> Result<()> {
         let gpu = &self.gpu;
-        let mut batch = lock(&gpu.batch);
+        let mut batch = gpu.lock_batch()?;
         if !batch.commands.is_empty() {
             gpu.submit(&mut batch)?;
         }
         batch.has_queue_work = true;
-        *lock(&self.last_use) = batch.submitted + 1;
+        *lock(&self.last_use) = gpu.open_batch();
         let mut write = |(index, region): (usize, &Region)| {
             let Some(len) = wgpu::BufferSize::new(region.len) else { return Ok(()) };
             let view = gpu.queue.write_buffer_with(self.raw(), region.to, len);
-            fill(index, Destination(view.ok_or(Error::DeviceLost)?.slice(..)))
+            fill(index, Destination(view.ok_or(Error::DeviceLost)?.slice(..)));
+            Ok(())
         };
         gpu.note_loss(gpu.catch(|| regions.iter().enumerate().try_for_each(&mut write))?)
     }

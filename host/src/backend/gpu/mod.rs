@@ -5,7 +5,8 @@
 //! that batch the block is idle: the host may map it, and the pool may hand it out again.
 //!
 //! Locks are taken in this order: the batch, a block's last use, then the pool or a cache. None is
-//! held during a wait.
+//! held during a wait. wgpu runs its owner's callbacks inside a submission or a poll, when a lock may
+//! be held, so a call of the client from there is refused.
 
 mod batch;
 mod commands;
@@ -15,11 +16,12 @@ mod interop;
 mod memory;
 mod pipeline;
 mod scopes;
+mod threads;
 mod vertex;
 mod waiting;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use batch::Batch;
 pub(crate) use connect::{list_adapters, open_device};
@@ -28,6 +30,7 @@ use memory::Block;
 pub(crate) use memory::{Mapped, Memory};
 use pipeline::Pipelines;
 use scopes::Scopes;
+use threads::Threads;
 pub use vertex::VertexLayout;
 use waiting::Waiter;
 
@@ -43,6 +46,13 @@ pub(crate) struct Gpu {
     is_shared: AtomicBool,
     is_lost: AtomicBool,
     batch: Mutex<Batch>,
+    /// The number of the last batch submitted. It changes only while `batch` is locked, as `launches` does.
+    submitted: AtomicU64,
+    launches: AtomicU64,
+    /// Those inside `Client::batch`, whose work is to be kept together.
+    batching: Threads,
+    /// Those on which wgpu may be running a callback.
+    in_wgpu: Threads,
     /// The last batch that the device is known to have completed.
     completed: Arc<AtomicU64>,
     /// Holds the arguments of one batch's dispatches.
@@ -74,6 +84,10 @@ impl Gpu {
             is_shared: AtomicBool::new(is_shared),
             is_lost: AtomicBool::new(false),
             batch: Mutex::default(),
+            submitted: AtomicU64::new(0),
+            launches: AtomicU64::new(0),
+            batching: Threads::default(),
+            in_wgpu: Threads::default(),
             completed: Arc::default(),
             arguments,
             faults,
@@ -86,15 +100,15 @@ impl Gpu {
     }
 
     pub(super) fn flush(&self) -> Result<()> {
-        self.submit(&mut lock(&self.batch))
+        self.submit(&mut *self.lock_batch()?)
     }
 
     pub(super) async fn finish(self: &Arc<Self>, wait: Wait) -> Result<()> {
         let (fault_check, serial, submission) = {
-            let mut batch = lock(&self.batch);
+            let mut batch = self.lock_batch()?;
             batch.has_queue_work |= self.is_shared.load(Ordering::Relaxed);
             let fault_check = self.submit_with_fault_check(&mut batch)?;
-            (fault_check, batch.submitted, batch.last_submission.clone())
+            (fault_check, self.submitted.load(Ordering::Relaxed), batch.last_submission.clone())
         };
         self.note_loss(self.waiter.until(&self.device, submission, wait).await)?;
         self.completed.fetch_max(serial, Ordering::AcqRel);
@@ -111,11 +125,10 @@ impl Gpu {
     }
 
     pub fn launch_stats(&self) -> LaunchStats {
-        let batch = lock(&self.batch);
         let (pipelines, bind_groups) = self.pipelines.made();
         LaunchStats {
-            launches: batch.log.launches,
-            submissions: batch.submitted,
+            launches: self.launches.load(Ordering::Relaxed),
+            submissions: self.submitted.load(Ordering::Relaxed),
             pipelines,
             bind_groups,
         }
@@ -124,6 +137,19 @@ impl Gpu {
     pub(super) fn trim(&self) {
         let idle = lock(&self.pool).shrink_to(0);
         self.free(idle);
+    }
+
+    fn lock_batch(&self) -> Result<MutexGuard<'_, Batch>> {
+        self.check_outside_callback().map(|()| lock(&self.batch))
+    }
+
+    fn check_outside_callback(&self) -> Result<()> {
+        if self.in_wgpu.has_current() { Err(Error::InCallback) } else { Ok(()) }
+    }
+
+    /// The number of the batch that is being gathered.
+    fn open_batch(&self) -> u64 {
+        self.submitted.load(Ordering::Relaxed) + 1
     }
 
     /// Runs wgpu calls, and returns the first error that they raise.
@@ -150,7 +176,7 @@ impl Gpu {
     }
 
     fn poll(&self) -> Result<()> {
-        self.note_loss(waiting::poll_now(&self.device))
+        self.note_loss(self.in_wgpu.during(|| waiting::poll_now(&self.device)))
     }
 
     fn next_id(&self) -> u64 {

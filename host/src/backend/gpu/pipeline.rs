@@ -141,7 +141,10 @@ impl Gpu {
             layout: Some(&layout),
             module,
             entry_point: Some(ENTRY_POINT),
-            compilation_options: Default::default(),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &program.shader.constants().collect::<Vec<_>>(),
+                ..Default::default()
+            },
             cache: None,
         });
         Pipeline { id: self.next_id(), raw, groups }
