@@ -14,6 +14,8 @@ use crate::{Error, Launch, Result};
 /// After each round, how many times the leader's time a variant may take and stay in. The first
 /// are wide, since a busy machine can double a sample and only the slowest variants cost much.
 const MARGINS: [f64; 8] = [4.0, 3.0, 2.0, 1.5, 1.3, 1.2, 1.1, 1.0];
+/// The margin between two variants whose samples both repeat, which shows that the machine is quiet.
+const STEADY_MARGIN: f64 = 1.2;
 
 pub(super) struct Verdict {
     pub winner: usize,
@@ -134,16 +136,18 @@ impl Race<'_> {
 
     /// Returns how many are left. Nothing is told apart more finely than the samples are steady.
     fn drop_losers(&self, entrants: &mut [Entrant], margin: f64) -> usize {
-        let time = |entrant: &Entrant| {
+        let known = |entrant: &Entrant| {
             let is_known = entrant.rejection.is_none() && self.sampler.is_precise(&entrant.series);
-            is_known.then(|| entrant.series.minimum())
+            is_known.then(|| (entrant.series.minimum(), entrant.series.is_steady()))
         };
         let racing = entrants.iter().filter(|entrant| entrant.is_racing);
         let margin = racing.map(|entrant| entrant.series.noise()).fold(margin, f64::max);
-        if let Some(lead) = entrants.iter().filter_map(time).min() {
-            for entrant in &mut *entrants {
-                entrant.is_racing &= time(entrant).is_none_or(|time| time <= lead.mul_f64(margin));
-            }
+        if let Some((lead, is_lead_steady)) = entrants.iter().filter_map(known).min() {
+            let stays = |(time, is_steady)| match is_steady && is_lead_steady {
+                true => time <= lead.mul_f64(margin.min(STEADY_MARGIN)),
+                false => time <= lead.mul_f64(margin),
+            };
+            entrants.iter_mut().for_each(|it| it.is_racing &= known(it).is_none_or(stays));
         }
         entrants.iter().filter(|entrant| entrant.is_racing).count()
     }

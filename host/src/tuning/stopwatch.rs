@@ -92,6 +92,15 @@ impl Series {
         }
     }
 
+    /// Whether its last two samples are both within a twentieth of its minimum.
+    pub fn is_steady(&self) -> bool {
+        let limit = self.minimum().mul_f64(1.05);
+        self.batches
+            .len()
+            .checked_sub(2)
+            .is_some_and(|older| self.runs().skip(older).all(|run| run <= limit))
+    }
+
     fn restart(&mut self, repeats: u32) {
         self.repeats = repeats;
         self.batches.clear();

@@ -68,6 +68,15 @@ fn variants_take_turns_and_a_clear_loser_is_dropped_early() {
 }
 
 #[test]
+fn samples_that_repeat_end_the_race_early() {
+    let script = Script::default();
+    let kernel = doubling([script.variant("a", 1300), script.variant("b", 1000)]);
+    assert_eq!(double(&script.client(Store::Memory), &kernel, 3).variant, "b");
+    // A check and one sample of each, then the launch.
+    assert_eq!(script.micros(), 2 * (1300 + 1000) + 1000);
+}
+
+#[test]
 fn a_variant_whose_early_samples_are_disturbed_can_still_win() {
     let script = Script::default();
     let variant = |(name, times): (&str, [u64; 9])| {
