@@ -10,23 +10,19 @@ use crate::{DeviceData, Error, View};
 /// A base alignment as a value, for code that holds streams of several, as a device buffer does.
 ///
 /// WGSL's rules ignore it. A trailing array under those rules is not followed by padding here, so
-/// its length is what a shader sees: compare [`unpadded_len`](crate::unpadded_len).
+/// it has as many elements as a shader sees. Read bytes that were cut to
+/// [`unpadded_len`](crate::unpadded_len) with this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Base(pub Alignment);
 
 impl Base {
-    #[inline(always)]
-    pub(crate) fn under<R: Rules>(self) -> usize {
-        if R::SET.is_wgsl() { 0 } else { self.0.get() }
-    }
-
     /// The bytes that [`encode`](Self::encode) adds to an empty sink.
     ///
     /// # Errors
     /// If an array is too long for its `u32` count.
     #[inline]
     pub fn encoded_len<R: Rules>(self, value: &(impl DeviceData + ?Sized)) -> Result<usize, Error> {
-        measure::<_, R, Unpadded>(value, self.under::<R>(), 0)
+        measure::<_, R, Unpadded>(value, R::SET.origin(self.0), 0)
     }
 
     /// Adds a value to a sink, and returns the bytes added.
@@ -39,7 +35,7 @@ impl Base {
         value: &(impl DeviceData + ?Sized),
         sink: &mut impl Sink,
     ) -> Result<usize, Error> {
-        append::<_, R, Unpadded>(value, self.under::<R>(), sink)
+        append::<_, R, Unpadded>(value, R::SET.origin(self.0), sink)
     }
 
     /// Decodes the value at the start of `bytes`.
@@ -48,7 +44,7 @@ impl Base {
     /// If the bytes are too few or not a value of the type.
     #[inline]
     pub fn read<R: Rules, T: DeviceData>(self, bytes: &[u8]) -> Result<T, Error> {
-        advance::<T, R, _>(&mut Cursor::new(bytes, self.under::<R>()), Reader::read)
+        advance::<T, R, _>(&mut Cursor::new(bytes, R::SET.origin(self.0)), Reader::read)
     }
 
     /// As [`read`](Self::read), in place.
@@ -57,7 +53,7 @@ impl Base {
     /// As [`read`](Self::read).
     #[inline]
     pub fn view<R: Rules, T: DeviceData>(self, bytes: &[u8]) -> Result<View<'_, T, R>, Error> {
-        advance::<T, R, _>(&mut Cursor::new(bytes, self.under::<R>()), Reader::view::<T>)
+        advance::<T, R, _>(&mut Cursor::new(bytes, R::SET.origin(self.0)), Reader::view::<T>)
     }
 }
 

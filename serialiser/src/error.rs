@@ -96,9 +96,18 @@ impl Error {
         AsRef::as_ref(&self.0.path)
     }
 
+    /// For an error whose offset was counted from a later start than the stream's.
+    #[inline]
+    pub(crate) fn later_by(mut self, start: usize) -> Self {
+        self.0.offset = self.0.offset.saturating_add(start);
+        self
+    }
+
+    /// Puts `step` before the path so far.
     #[cfg(feature = "alloc")]
-    pub(crate) fn at_path(mut self, path: Path) -> Self {
-        self.0.path = path;
+    #[cold]
+    pub(crate) fn inside(mut self, step: impl fmt::Display) -> Self {
+        self.0.path = alloc::format!("{step}{}", self.0.path);
         self
     }
 
@@ -106,12 +115,11 @@ impl Error {
     #[cfg(feature = "alloc")]
     #[cold]
     pub(crate) fn within(self, step: Step) -> Self {
-        let path = match step {
-            Step::Field(name) => alloc::format!(".{name}{}", self.0.path),
-            Step::Element(index) => alloc::format!("[{index}]{}", self.0.path),
-            Step::Root(name) => root_name(name) + &self.0.path,
-        };
-        self.at_path(path)
+        match step {
+            Step::Field(name) => self.inside(format_args!(".{name}")),
+            Step::Element(index) => self.inside(format_args!("[{index}]")),
+            Step::Root(name) => self.inside(root_name(name)),
+        }
     }
 
     #[cfg(not(feature = "alloc"))]

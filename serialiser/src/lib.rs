@@ -50,13 +50,13 @@ pub mod rules;
 pub mod sink;
 mod types;
 #[cfg(feature = "alloc")]
+mod walk;
+#[cfg(feature = "alloc")]
 pub mod wgsl;
 
 pub use base::{Base, encode_elements};
 pub use data::{DeviceData, Fixed, Size, Variable, View, assert_same_layout};
-pub use decode::{
-    ArrayRef, Deserialiser, Iter, from_bytes, from_unpadded_bytes, view, view_unpadded,
-};
+pub use decode::{ArrayRef, Deserialiser, Iter, from_bytes, view};
 #[cfg(feature = "derive")]
 pub use dunnage_derive::DeviceData;
 #[cfg(feature = "alloc")]

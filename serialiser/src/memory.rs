@@ -5,8 +5,9 @@
 #![expect(unsafe_code)]
 
 #[cfg(feature = "alloc")]
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use crate::decode::check_records;
 use crate::layout::Type;
@@ -92,7 +93,7 @@ impl<T> Memory<T> {
 }
 
 /// Whether `T`'s memory already is its layout under `R`, on this target. Its padding may be anything.
-pub const fn memory_is_layout<T: DeviceData, R: Rules>() -> bool {
+pub const fn memory_is_layout<T: DeviceData + ?Sized, R: Rules>() -> bool {
     T::MEMORY.differences[R::SET as usize].is_none()
 }
 
@@ -140,24 +141,65 @@ pub(crate) const fn is_in_place<T: DeviceData, R: Rules>() -> bool {
         && size_of::<T>() > 0
 }
 
+/// The encoded form of a record, if that is just its memory.
+#[inline(always)]
+pub(crate) fn bytes_of<T: DeviceData + ?Sized, R: Rules>(value: &T) -> Option<&[u8]> {
+    if const { memory_is_layout::<T, R>() && T::TYPE.extent(R::SET).is_dense } {
+        let len = const { T::TYPE.extent(R::SET).size };
+        // SAFETY: by the claim the value has this size and every field lies where the layout has it. A dense
+        // layout leaves no byte between or after them, so all are initialised, and none can change meanwhile.
+        Some(unsafe { &*core::ptr::slice_from_raw_parts(core::ptr::from_ref(value).cast(), len) })
+    } else {
+        None
+    }
+}
+
 /// The encoded form of `items`, if that is just their memory.
 #[inline(always)]
 pub(crate) fn as_bytes<T: DeviceData, R: Rules>(items: &[T]) -> Option<&[u8]> {
-    const { is_in_place::<T, R>() && T::TYPE.extent(R::SET).is_dense }.then(|| {
-        // SAFETY: by the claim every field lies where the layout has it, and a dense layout leaves no byte
-        // between or after them, so all are initialised. Without interior mutability none changes meanwhile.
-        unsafe { core::slice::from_raw_parts(items.as_ptr().cast(), size_of_val(items)) }
-    })
+    if const { is_in_place::<T, R>() && T::TYPE.extent(R::SET).is_dense } {
+        // SAFETY: as in `bytes_of`, and there is no byte between the items.
+        Some(unsafe { core::slice::from_raw_parts(items.as_ptr().cast(), size_of_val(items)) })
+    } else {
+        None
+    }
 }
 
-/// The record at the start of `bytes` as one copy, where its memory is its layout and every pattern is a value.
+/// Whether any bytes of its size are a `T`, as they lie.
+pub(crate) const fn is_plain<T: DeviceData, R: Rules>() -> bool {
+    memory_is_layout::<T, R>() && !T::TYPE.extent(R::SET).is_checked
+}
+
+/// Makes `place` the plain record at the start of `bytes`, or zeros if they are too few.
 #[inline(always)]
-pub(crate) fn copy_of<T: DeviceData, R: Rules>(bytes: &[u8]) -> Option<T> {
-    let is_plain = const { is_in_place::<T, R>() && !T::TYPE.extent(R::SET).is_checked };
-    let bytes = bytes.get(..size_of::<T>()).filter(|_| is_plain)?;
-    // SAFETY: `bytes` is as long as a `T`, and the read needs no alignment. By the claim, a record that has
-    // nothing to check is a value of `T`.
-    Some(unsafe { bytes.as_ptr().cast::<T>().read_unaligned() })
+fn fill<T: DeviceData, R: Rules>(place: &mut MaybeUninit<T>, bytes: &[u8]) {
+    assert!(const { is_plain::<T, R>() });
+    let place = place.as_mut_ptr().cast::<u8>();
+    if bytes.len() >= size_of::<T>() {
+        // SAFETY: both have room for a `T`, and `place` is borrowed mutably.
+        unsafe { place.copy_from_nonoverlapping(bytes.as_ptr(), size_of::<T>()) };
+    } else {
+        // SAFETY: it has room for a `T`.
+        unsafe { place.write_bytes(0, size_of::<T>()) };
+    }
+}
+
+/// The record at the start of `bytes` as one copy. `T` must be [plain](is_plain).
+#[inline]
+pub(crate) fn copy_of<T: DeviceData, R: Rules>(bytes: &[u8]) -> T {
+    let mut value = MaybeUninit::uninit();
+    fill::<T, R>(&mut value, bytes);
+    // SAFETY: every byte is written. By the claim, a record that has nothing to check is a value of `T`.
+    unsafe { value.as_ptr().read() }
+}
+
+/// As [`copy_of`], straight to the heap.
+#[cfg(feature = "alloc")]
+pub(crate) fn boxed_copy_of<T: DeviceData, R: Rules>(bytes: &[u8]) -> Box<T> {
+    let mut value = Box::new_uninit();
+    fill::<T, R>(&mut value, bytes);
+    // SAFETY: as in `copy_of`.
+    unsafe { value.assume_init() }
 }
 
 /// Borrows the records in `bytes`, which start at `offset` in their stream.
@@ -181,15 +223,14 @@ pub(crate) fn as_slice<T: DeviceData, R: Rules>(
     }
 }
 
-/// Copies the records in `bytes` in bulk, from any address. `None` unless `T` is in place.
+/// Copies the records in `bytes` in bulk, from any address. `T` must be [in place](is_in_place).
 #[cfg(feature = "alloc")]
+#[inline]
 pub(crate) fn to_vec<T: DeviceData, R: Rules>(
     bytes: &[u8],
     offset: usize,
-) -> Result<Option<Vec<T>>, Error> {
-    if const { !is_in_place::<T, R>() } {
-        return Ok(None);
-    }
+) -> Result<Vec<T>, Error> {
+    assert!(const { is_in_place::<T, R>() });
     check_records::<T, R>(bytes, offset)?;
     let count = bytes.len() / size_of::<T>();
     let mut items = Vec::<T>::with_capacity(count);
@@ -199,5 +240,5 @@ pub(crate) fn to_vec<T: DeviceData, R: Rules>(
     };
     // SAFETY: by the claim, the checked records just copied are values of `T`.
     unsafe { items.set_len(count) };
-    Ok(Some(items))
+    Ok(items)
 }

@@ -2,6 +2,8 @@
 //!
 //! A rule set is data for the [solver](crate::layout). The marker types choose one at compile time.
 
+use crate::layout::Alignment;
+
 /// A rule set as a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -31,6 +33,12 @@ impl RuleSet {
     #[inline]
     pub const fn is_wgsl(self) -> bool {
         !matches!(self, Self::Natural)
+    }
+
+    /// What a stream's offset 0 counts as when values are aligned. WGSL's rules have no base alignment.
+    #[inline]
+    pub(crate) const fn origin(self, base_alignment: Alignment) -> usize {
+        if self.is_wgsl() { 0 } else { base_alignment.get() }
     }
 }
 

@@ -50,6 +50,15 @@ fn opening_checking_and_viewing_allocate_nothing() {
     assert_eq!(allocated, 0);
 }
 
+#[test]
+fn saving_holds_no_second_copy() {
+    let value = (vec![1.5f32; 1 << 20], vec![(true, 2.5f64); 1 << 18], vec![vec![7u8]; 1 << 17]);
+    let folder = tempfile::tempdir().unwrap();
+    let ((), allocated) =
+        allocated_by(|| container::save::<Natural>(folder.path().join("a"), &value).unwrap());
+    assert!(allocated < 1 << 20, "{allocated}");
+}
+
 /// The bytes allocated by an upload, a write and a write of the encoded stream, on each path.
 fn allocated_by_transfers<T: DeviceData>(value: &T) -> impl Iterator<Item = usize> {
     let stream = dunnage::to_vec::<Natural>(value).unwrap();

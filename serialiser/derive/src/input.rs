@@ -195,5 +195,5 @@ pub const PRIMITIVES: [&str; 14] = [
     "f64",
 ];
 
-pub const CONTAINERS: [&str; 8] =
-    ["Vec", "Box", "Option", "ArrayRef", "Append", "Columns", "Rc", "Arc"];
+pub const CONTAINERS: [&str; 9] =
+    ["Vec", "Box", "Cow", "Option", "ArrayRef", "Append", "Columns", "Rc", "Arc"];

@@ -2,15 +2,18 @@
 
 use std::fmt;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::vec::Vec;
 
 use super::header::{self, Header};
+use super::replace::Replacement;
+use super::write::{before_stream, layout_of};
 use super::{Container, Error, to_vec};
-use crate::DeviceData;
+use crate::encode::in_chunks;
 use crate::rules::Rules;
 use crate::sink::AlignedBytes;
+use crate::{Base, DeviceData};
 
 /// Why a file could not be saved or loaded. It displays with the path.
 #[derive(Debug)]
@@ -49,7 +52,8 @@ impl fmt::Debug for Loaded {
     }
 }
 
-/// Saves `value` under rules `R`, by [`write_atomically`].
+/// Saves `value` under rules `R`, as [`write_atomically`](super::write_atomically) does. Unless the path is a pipe or a device, the
+/// stream is never all in memory.
 ///
 /// # Errors
 /// As [`to_vec`], or if the file cannot be written.
@@ -57,7 +61,37 @@ pub fn save<R: Rules>(
     path: impl AsRef<Path>,
     value: &(impl DeviceData + ?Sized),
 ) -> Result<(), FileError> {
-    at_path(path.as_ref(), |path| Ok(write_atomically(path, &to_vec::<R>(value)?)?))
+    at_path(path.as_ref(), |path| match Replacement::of(path)? {
+        Some(mut new) => {
+            write_in_chunks::<R>(value, new.file())?;
+            Ok(new.finish()?)
+        }
+        None => Ok(fs::write(path, to_vec::<R>(value)?)?),
+    })
+}
+
+/// The checksum comes before what it covers, so the header is written again at the end.
+fn write_in_chunks<R: Rules>(
+    value: &(impl DeviceData + ?Sized),
+    file: &mut File,
+) -> Result<(), FileCause> {
+    let layout = layout_of::<R, _>(value);
+    let (base, (mut header, mut start)) = (layout.base_alignment(), before_stream(&layout)?);
+    header.stream_len = Base(base).encoded_len::<R>(value).map_err(Error::from)? as u64;
+    header.write(&mut start)?;
+    file.write_all(&start)?;
+
+    let mut checksum = crc32fast::Hasher::new();
+    checksum.update(&start[header::CHECKED_FROM..]);
+    in_chunks::<R>(value, R::SET.origin(base), &mut |chunk| {
+        checksum.update(chunk);
+        file.write_all(chunk)
+    })?;
+
+    header.checksum = checksum.finalize();
+    header.write(&mut start)?;
+    file.rewind()?;
+    Ok(file.write_all(&start[..header::LEN])?)
 }
 
 /// Reads a container and checks it. Any other file is refused after its first bytes.
@@ -76,35 +110,6 @@ pub fn load(path: impl AsRef<Path>) -> Result<Loaded, FileError> {
         Container::open(&bytes)?;
         Ok(Loaded { header, bytes })
     })
-}
-
-/// Replaces a file all at once: after a failure, a kill or a power cut it is whole, old or new.
-///
-/// The bytes go to a hidden file beside it, which is then renamed, and which a kill leaves behind. A symbolic
-/// link is followed, permissions are kept, and a pipe or a device is simply written to.
-///
-/// # Errors
-/// If the file or its folder cannot be written.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    let path = match &old {
-        Some(old) if !old.is_file() => return fs::write(path, bytes),
-        Some(_) => fs::canonicalize(path)?,
-        None => std::path::absolute(path)?,
-    };
-    let folder = path.parent().unwrap_or(&path);
-    // `create_new` gives the permissions of any new file, where tempfile's own are for the owner alone.
-    let mut new =
-        tempfile::Builder::new().prefix(".dunnage-").make_in(folder, |at| File::create_new(at))?;
-    if let Some(old) = old {
-        new.as_file().set_permissions(old.permissions())?;
-    }
-    new.as_file_mut().write_all(bytes)?;
-    new.as_file().sync_all()?;
-    new.persist(&path)?;
-    // This makes the rename last. Not every system can, and the file is whole either way.
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
-    Ok(())
 }
 
 fn at_path<T>(

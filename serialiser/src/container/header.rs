@@ -36,9 +36,11 @@ pub(super) struct Header {
     pub(super) alignment: Alignment,
 }
 
-/// Covers all that follows it. What comes before has only one right value.
+/// The checksum covers all that follows it, from here. What comes before has only one right value.
+pub(super) const CHECKED_FROM: usize = 16;
+
 pub(super) fn checksum(container: &[u8]) -> u32 {
-    crc32(container.get(16..).unwrap_or_default())
+    crc32(container.get(CHECKED_FROM..).unwrap_or_default())
 }
 
 fn alignment(log2: u8, field: &'static str) -> Result<Alignment, Error> {
@@ -90,7 +92,7 @@ impl Header {
 
 #[cfg(feature = "alloc")]
 impl Header {
-    /// All but the stream's length and the checksum, which `seal` adds.
+    /// All but the stream's length and the checksum.
     pub(super) fn describing(layout: &Layout, description_len: usize) -> Result<Self, Error> {
         let alignment = layout.root().extent.align.max(Alignment::VECTOR);
         if description_len > MAX_DESCRIPTION {
@@ -111,15 +113,7 @@ impl Header {
         })
     }
 
-    /// Writes itself at the start of a container that is otherwise complete.
-    pub(super) fn seal(mut self, container: &mut [u8]) -> Result<(), Error> {
-        self.stream_len = (container.len() - self.stream_offset) as u64;
-        self.write(container)?;
-        self.checksum = checksum(container);
-        self.write(container)
-    }
-
-    fn write(&self, container: &mut [u8]) -> Result<(), Error> {
+    pub(super) fn write(&self, container: &mut [u8]) -> Result<(), Error> {
         let [base, largest] =
             [self.base_alignment, self.alignment].map(|align| align.get().ilog2() as u8);
         let stored: Stored = (

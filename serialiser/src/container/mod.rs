@@ -24,13 +24,17 @@ mod error;
 #[cfg(feature = "std")]
 mod file;
 mod header;
+#[cfg(feature = "std")]
+mod replace;
 #[cfg(feature = "alloc")]
 mod write;
 
 pub use error::{Error, Mismatch};
 #[cfg(feature = "std")]
-pub use file::{FileCause, FileError, Loaded, load, save, write_atomically};
+pub use file::{FileCause, FileError, Loaded, load, save};
 pub use header::{MAGIC, MAX_DESCRIPTION, VERSION};
+#[cfg(feature = "std")]
+pub use replace::write_atomically;
 #[cfg(feature = "alloc")]
 pub use write::{from_stream, to_vec};
 

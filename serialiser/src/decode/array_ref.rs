@@ -80,21 +80,13 @@ impl<'a, T: DeviceData, R: Rules> ArrayRef<'a, T, R> {
     /// If an element does not fit its owned type, such as a `heapless::Vec` that is too short.
     #[cfg(feature = "alloc")]
     pub fn to_vec(&self) -> Result<alloc::vec::Vec<T>, Error> {
-        if let Some(items) = memory::to_vec::<T, R>(self.rows.data.bytes, self.rows.data.offset)? {
-            return Ok(items);
-        }
-        // The count was checked against the bytes that it stands for.
-        let mut items = alloc::vec::Vec::with_capacity(self.len);
-        if const { T::TYPE.is_fixed() } {
-            for item in self.records().elements() {
-                items.push(item?);
-            }
+        if const { memory::is_in_place::<T, R>() } {
+            memory::to_vec::<T, R>(self.rows.data.bytes, self.rows.data.offset)
+        } else if const { T::TYPE.is_fixed() } {
+            super::try_collect(self.records().elements())
         } else {
-            for index in 0..self.len {
-                items.push(self.owned(index)?);
-            }
+            super::try_collect((0..self.len).map(|index| self.owned(index)))
         }
-        Ok(items)
     }
 
     #[inline(always)]
@@ -181,18 +173,20 @@ impl<'a, T: DeviceData, R: Rules> ArrayRef<'a, T, R> {
                 self.rows.read(index, Self::ALIGN, |row| Ok(core::mem::take(&mut row.rest)))
             };
             output.copies_rows::<T>((0..self.len).flat_map(row));
-            output.write(self.rows.ends.bytes.len(), |table| table.put(self.rows.ends.bytes));
-            output.align(align.max(Self::ALIGN));
-            return output.write(self.rows.data.bytes.len(), |data| data.put(self.rows.data.bytes));
+            output.bytes(self.rows.ends.bytes);
         }
-        encode::slots::<T, To, O>(self.len, output, align, |writer| {
-            if const { R::SET as u8 == To::SET as u8 && T::TYPE.extent(R::SET).is_dense }
-                && const { Self::STRIDE == T::TYPE.extent(R::SET).size }
-            {
-                return writer.put(self.rows.data.bytes);
-            }
-            for item in self.records().elements::<T>().flatten() {
-                encode::record::<T, To>(&item, writer, const { T::TYPE.extent(To::SET).stride() });
+        let to = const { T::TYPE.extent(To::SET) };
+        output.align(align.max(to.align));
+        if const {
+            let from = T::TYPE.extent(R::SET);
+            let is_dense = from.is_dense && from.size == Self::STRIDE;
+            !from.is_fixed || (is_dense && R::SET as u8 == To::SET as u8)
+        } {
+            return output.bytes(self.rows.data.bytes);
+        }
+        output.slots(self.len, to.stride(), |indices, writer| {
+            for item in indices.flat_map(|index| self.records().element::<T>(index)) {
+                encode::record::<T, To>(&item, writer, to.stride());
             }
         });
     }

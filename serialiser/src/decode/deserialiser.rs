@@ -1,5 +1,4 @@
 use super::{ArrayRef, Cursor, Reader};
-use crate::encode::default_base;
 use crate::error::Step;
 use crate::layout::{Alignment, Kind};
 use crate::rules::{Natural, Rules};
@@ -88,7 +87,7 @@ fn whole<'a, T: DeviceData, R: Rules, V>(
     bytes: &'a [u8],
     read: impl FnOnce(&mut Reader<'a, R>) -> Result<V, Error>,
 ) -> Result<V, Error> {
-    advance::<T, R, V>(&mut Cursor::new(bytes, default_base::<R>()), |reader| {
+    advance::<T, R, V>(&mut Cursor::new(bytes, R::SET.origin(Alignment::VECTOR)), |reader| {
         let value = read(reader)?;
         if const { R::SET.is_wgsl() && !T::TYPE.is_fixed() }
             && let Some(count @ 1..) = reader.inferred_count
@@ -123,23 +122,4 @@ pub fn from_bytes<R: Rules, T: DeviceData>(bytes: &[u8]) -> Result<T, Error> {
 #[inline]
 pub fn view<R: Rules, T: DeviceData>(bytes: &[u8]) -> Result<View<'_, T, R>, Error> {
     whole::<T, R, _>(bytes, Reader::view::<T>)
-}
-
-/// As [`from_bytes`], for bytes cut to [`unpadded_len`](crate::unpadded_len): a trailing array has as many
-/// elements as fit, which is what a shader sees.
-///
-/// # Errors
-/// If the bytes are too few or not a value of the type.
-#[inline]
-pub fn from_unpadded_bytes<R: Rules, T: DeviceData>(bytes: &[u8]) -> Result<T, Error> {
-    advance::<T, R, _>(&mut Cursor::new(bytes, default_base::<R>()), Reader::read)
-}
-
-/// As [`from_unpadded_bytes`], in place.
-///
-/// # Errors
-/// As [`from_unpadded_bytes`].
-#[inline]
-pub fn view_unpadded<R: Rules, T: DeviceData>(bytes: &[u8]) -> Result<View<'_, T, R>, Error> {
-    advance::<T, R, _>(&mut Cursor::new(bytes, default_base::<R>()), Reader::view::<T>)
 }

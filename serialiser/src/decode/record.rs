@@ -23,30 +23,51 @@ impl<'a, R: Rules> Record<'a, R> {
     /// Reads the value that starts `offset` bytes in.
     #[inline(always)]
     pub(crate) fn read<T: DeviceData>(&self, offset: usize) -> Result<T, Error> {
-        let size = const { T::TYPE.extent(R::SET).size };
-        let bytes =
-            self.span.bytes.get(offset..).and_then(|bytes| bytes.get(..size)).unwrap_or_default();
+        let bytes = self.span.bytes.get(offset..).unwrap_or_default();
+        if const { memory::is_plain::<T, R>() } {
+            return Ok(memory::copy_of::<T, R>(bytes));
+        }
+        let bytes = bytes.get(..const { T::TYPE.extent(R::SET).size }).unwrap_or_default();
         T::read_record(Self::new(Span { bytes, offset: self.span.offset.wrapping_add(offset) }))
+    }
+
+    /// As `read`, for a part that errors name. Where there can be none, the value is not moved again.
+    #[inline(always)]
+    pub(crate) fn part<T: DeviceData>(
+        &self,
+        offset: usize,
+        step: impl FnOnce() -> Step,
+    ) -> Result<T, Error> {
+        if const { memory::is_plain::<T, R>() } {
+            self.read(offset)
+        } else {
+            self.read(offset).map_err(|error| error.within(step()))
+        }
     }
 
     /// Reads an element of the array that starts here.
     #[inline(always)]
     pub(crate) fn element<T: DeviceData>(&self, index: usize) -> Result<T, Error> {
-        let offset = index.wrapping_mul(const { T::TYPE.extent(R::SET).stride() });
-        // Field by field, each `Result` overlays a pointer on the value, which keeps it out of registers.
-        if let Some(value) = self.span.bytes.get(offset..).and_then(memory::copy_of::<T, R>) {
-            return Ok(value);
-        }
-        self.read(offset).map_err(|error| error.within(Step::Element(index)))
+        self.part(index.wrapping_mul(const { T::TYPE.extent(R::SET).stride() }), || {
+            Step::Element(index)
+        })
+    }
+
+    /// Reads a [plain](memory::is_plain) value without putting it on the stack.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn boxed<T: DeviceData>(&self) -> alloc::boxed::Box<T> {
+        memory::boxed_copy_of::<T, R>(self.span.bytes)
     }
 
     /// Reads each whole element in these bytes, with no bounds check between them.
     #[inline(always)]
-    pub(crate) fn elements<T: DeviceData>(&self) -> impl Iterator<Item = Result<T, Error>> {
+    pub(crate) fn elements<T: DeviceData>(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Result<T, Error>> {
         let (stride, first) = (const { T::TYPE.extent(R::SET).stride() }, self.span.offset);
         self.span.bytes.chunks_exact(stride.max(1)).enumerate().map(move |(index, bytes)| {
             let record = Self::new(Span { bytes, offset: first.wrapping_add(index * stride) });
-            record.read(0).map_err(|error| error.within(Step::Element(index)))
+            record.part(0, || Step::Element(index))
         })
     }
 
@@ -86,7 +107,7 @@ impl<R: Rules> Source for Record<'_, R> {
 
     #[inline(always)]
     fn member<T: DeviceData>(&mut self, place: Place) -> Result<T, Error> {
-        self.read(place.at.offset).map_err(|error| error.within(Step::Field(place.name)))
+        self.part(place.at.offset, || Step::Field(place.name))
     }
 }
 

@@ -28,16 +28,19 @@ pub(crate) fn array_count<R: Rules, O: Output>(count: usize, output: &mut O) {
     }
 }
 
-/// Adds room for `slots` records, which `fill` writes.
+/// Adds room for `capacity` records, of which `items` are the first.
 #[inline(always)]
 pub(crate) fn slots<T: DeviceData, R: Rules, O: Output>(
-    slots: usize,
+    items: &[T],
+    capacity: usize,
     output: &mut O,
     align: Alignment,
-    fill: impl FnOnce(&mut Writer<'_>),
 ) {
     output.align(align.max(const { T::TYPE.extent(R::SET).align }));
-    output.write(slots.saturating_mul(const { T::TYPE.extent(R::SET).stride() }), fill);
+    output.slots(capacity, const { T::TYPE.extent(R::SET).stride() }, |slots, writer| {
+        let filled = items.get(slots.start..slots.end.min(items.len()));
+        records::<T, R>(filled.unwrap_or_default(), writer);
+    });
 }
 
 #[inline]
@@ -48,21 +51,8 @@ pub(crate) fn array<T: DeviceData, R: Rules, O: Output>(
 ) {
     array_count::<R, O>(items.len(), output);
     if const { T::TYPE.is_fixed() } {
-        return slots::<T, R, O>(items.len(), output, align, |writer| {
-            records::<T, R>(items, writer)
-        });
+        slots::<T, R, O>(items, items.len(), output, align);
+    } else {
+        output.rows::<T, R>(items, align.max(const { T::TYPE.extent(R::SET).align }));
     }
-    let element_align = const { T::TYPE.extent(R::SET).align };
-    output.write_table(items.len().saturating_mul(4), |output, table| {
-        output.align(align.max(element_align));
-        let first = output.position();
-        for (index, item) in items.iter().enumerate() {
-            output.align(element_align);
-            output.row(index, |output| item.write_stream::<R, O>(output, Alignment::ONE));
-            table.put(&(output.position().wrapping_sub(first) as u32).to_le_bytes());
-        }
-        if u32::try_from(output.position().wrapping_sub(first)).is_err() {
-            output.fail(ErrorKind::TooManyBytes);
-        }
-    });
 }

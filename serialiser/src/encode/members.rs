@@ -3,10 +3,10 @@
 use core::marker::PhantomData;
 
 use super::{Output, Writer};
-use crate::DeviceData;
 use crate::error::Step;
 use crate::layout::{Alignment, Kind, Place, Tag};
 use crate::rules::Rules;
+use crate::{DeviceData, memory};
 
 /// Is shown a value's tag, if it has one, and then its fields.
 #[doc(hidden)]
@@ -88,7 +88,10 @@ impl<R: Rules> Visitor for AtOffsets<'_, '_, R> {
     #[inline(always)]
     fn member<T: DeviceData + ?Sized>(&mut self, place: Place, value: &T) {
         self.writer.zero_to(place.at.offset);
-        record::<T, R>(value, self.writer, const { T::TYPE.extent(R::SET).size });
+        match memory::bytes_of::<T, R>(value) {
+            Some(bytes) => self.writer.put(bytes),
+            None => record::<T, R>(value, self.writer, const { T::TYPE.extent(R::SET).size }),
+        }
     }
 }
 

@@ -1,9 +1,12 @@
-//! The two passes of encoding. One body of code drives both, so sizes and bytes cannot disagree.
+//! What every pass of the encoder implements. One body of code drives them all.
+
+use core::ops::Range;
 
 use super::Writer;
 use crate::error::Step;
 use crate::layout::Alignment;
-use crate::{DeviceData, Error, ErrorKind};
+use crate::rules::Rules;
+use crate::{DeviceData, ErrorKind};
 
 /// Where the parts of a stream go, one after another.
 pub trait Output: Sized {
@@ -13,8 +16,23 @@ pub trait Output: Sized {
     /// Adds `len` bytes. `fill` writes them, in the pass that writes.
     fn write(&mut self, len: usize, fill: impl FnOnce(&mut Writer<'_>));
 
-    /// Adds `len` bytes that `fill` writes while it adds what follows them.
-    fn write_table(&mut self, len: usize, fill: impl FnOnce(&mut Self, &mut Writer<'_>));
+    /// Adds variable-size elements behind a table of their ends. Each starts at its largest alignment,
+    /// and the first at `first_align`, which is no less.
+    fn rows<T: DeviceData, R: Rules>(&mut self, rows: &[T], first_align: Alignment);
+
+    /// Adds `count` slots of `stride` bytes. `fill` writes a range of them, which need not be all.
+    #[inline(always)]
+    fn slots(&mut self, count: usize, stride: usize, fill: impl Fn(Range<usize>, &mut Writer<'_>)) {
+        self.write(count.saturating_mul(stride), |writer| fill(0..count, writer));
+    }
+
+    /// Adds bytes that are encoded already.
+    #[inline(always)]
+    fn bytes(&mut self, bytes: &[u8]) {
+        self.slots(bytes.len(), 1, |range, writer| {
+            writer.put(bytes.get(range).unwrap_or_default())
+        });
+    }
 
     /// Reports a value that the format cannot hold. Only measuring meets one.
     #[inline(always)]
@@ -31,12 +49,6 @@ pub trait Output: Sized {
     /// Runs `body` for a part of the value.
     #[inline(always)]
     fn within(&mut self, _step: Step, body: impl FnOnce(&mut Self)) {
-        body(self);
-    }
-
-    /// Runs `body` for a variable-size element, which starts at its largest alignment.
-    #[inline(always)]
-    fn row(&mut self, _index: usize, body: impl FnOnce(&mut Self)) {
         body(self);
     }
 
@@ -69,82 +81,21 @@ impl Output for Writer<'_> {
     }
 
     #[inline(always)]
-    fn write_table(&mut self, len: usize, fill: impl FnOnce(&mut Self, &mut Writer<'_>)) {
-        self.reserve(len, fill);
+    fn rows<T: DeviceData, R: Rules>(&mut self, rows: &[T], first_align: Alignment) {
+        self.reserve(rows.len().saturating_mul(4), |after, table| {
+            after.align(first_align);
+            after.counted_from_zero(|data| {
+                for row in rows {
+                    data.pad_without_branching(const { T::TYPE.extent(R::SET).align });
+                    data.counted_from_zero(|own| row.write_stream::<R, _>(own, Alignment::ONE));
+                    table.put(&(data.position() as u32).to_le_bytes());
+                }
+            });
+        });
     }
 
     #[inline(always)]
     fn align(&mut self, align: Alignment) {
         self.zeros(align.padding(self.position()));
-    }
-}
-
-/// The pass that finds a value's size, in one step for each array of records.
-pub(super) struct Measure {
-    base: usize,
-    /// Where in the stream `offset` counts from.
-    origin: usize,
-    offset: usize,
-    error: Option<Error>,
-}
-
-impl Measure {
-    /// The bytes that `encode` adds at `offset`.
-    #[inline(always)]
-    pub(super) fn run(
-        base: usize,
-        offset: usize,
-        encode: impl FnOnce(&mut Self),
-    ) -> Result<usize, Error> {
-        let mut measure = Self { base, origin: 0, offset, error: None };
-        encode(&mut measure);
-        measure.error.map_or(Ok(measure.offset - offset), Err)
-    }
-}
-
-impl Output for Measure {
-    #[inline(always)]
-    fn position(&self) -> usize {
-        self.base.wrapping_add(self.offset)
-    }
-
-    #[inline(always)]
-    fn write(&mut self, len: usize, _: impl FnOnce(&mut Writer<'_>)) {
-        // No sink has room for a saturated size.
-        self.offset = self.offset.saturating_add(len);
-    }
-
-    #[inline(always)]
-    fn write_table(&mut self, len: usize, fill: impl FnOnce(&mut Self, &mut Writer<'_>)) {
-        self.write(len, |_| {});
-        Writer::lend(&mut [], |nowhere| fill(self, nowhere));
-    }
-
-    #[inline]
-    fn fail(&mut self, kind: ErrorKind) {
-        self.error.get_or_insert(Error::new(kind, self.origin.saturating_add(self.offset)));
-    }
-
-    /// A row's size does not depend on its place. Measured from zero, its first paddings are
-    /// constants, and no row waits for the arithmetic of the one before.
-    #[inline(always)]
-    fn row(&mut self, index: usize, body: impl FnOnce(&mut Self)) {
-        let origin = self.origin.saturating_add(self.offset);
-        let mut row = Self { base: 0, origin, offset: 0, error: None };
-        body(&mut row);
-        self.write(row.offset, |_| {});
-        if let Some(error) = row.error {
-            self.error.get_or_insert(error.within(Step::Element(index)));
-        }
-    }
-
-    #[inline(always)]
-    fn within(&mut self, step: Step, body: impl FnOnce(&mut Self)) {
-        if self.error.is_none() {
-            body(self);
-            if self.error.is_some() {
-                self.error = self.error.take().map(|error| error.within(step));
-            }
-        }
     }
 }

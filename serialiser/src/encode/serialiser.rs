@@ -1,12 +1,10 @@
-use super::output::Measure;
-use super::{Output, members_in_turn, value};
-use crate::error::Step;
-use crate::layout::{Alignment, Kind};
+use super::framing::{FieldByField, Unpadded, Whole, append, measure};
+use crate::layout::Alignment;
 use crate::rules::{Natural, Rules};
 #[cfg(feature = "alloc")]
 use crate::sink::AlignedBytes;
 use crate::sink::{DefaultSink, Sink};
-use crate::{DeviceData, Error, ErrorKind};
+use crate::{DeviceData, Error};
 
 /// Writes values one after another under `Natural` rules, with base alignment `A`.
 ///
@@ -112,84 +110,6 @@ impl<const A: usize, S: Sink> Serialiser<A, S> {
     }
 }
 
-/// How the outermost value is written.
-pub(crate) trait Framing {
-    fn emit<T: DeviceData + ?Sized, R: Rules, O: Output>(item: &T, output: &mut O);
-}
-
-/// As it would be inside a stream.
-pub(crate) enum Unpadded {}
-/// With the padding that ends a WGSL struct after its trailing array.
-enum Whole {}
-enum FieldByField {}
-
-impl Framing for Unpadded {
-    #[inline(always)]
-    fn emit<T: DeviceData + ?Sized, R: Rules, O: Output>(item: &T, output: &mut O) {
-        let align =
-            const { if R::SET.is_wgsl() { T::TYPE.extent(R::SET).align } else { Alignment::ONE } };
-        value::<T, R, O>(item, output, align);
-    }
-}
-
-impl Framing for Whole {
-    #[inline(always)]
-    fn emit<T: DeviceData + ?Sized, R: Rules, O: Output>(item: &T, output: &mut O) {
-        Unpadded::emit::<T, R, O>(item, output);
-        if const { R::SET.is_wgsl() && !T::TYPE.is_fixed() } {
-            output.align(const { T::TYPE.extent(R::SET).align });
-        }
-    }
-}
-
-impl Framing for FieldByField {
-    #[inline(always)]
-    fn emit<T: DeviceData + ?Sized, R: Rules, O: Output>(item: &T, output: &mut O) {
-        if const { matches!(T::TYPE.kind, Kind::Struct) } {
-            members_in_turn::<T, R, O>(item, output, Alignment::ONE);
-        } else {
-            Whole::emit::<T, R, O>(item, output);
-        }
-    }
-}
-
-#[inline(always)]
-pub(crate) fn measure<T: DeviceData + ?Sized, R: Rules, F: Framing>(
-    value: &T,
-    base: usize,
-    offset: usize,
-) -> Result<usize, Error> {
-    const { T::TYPE.assert_fits(R::SET) };
-    Measure::run(base, offset, |measure| F::emit::<T, R, _>(value, measure))
-        .map_err(|error| error.within(Step::Root(const { T::TYPE.name })))
-}
-
-#[inline(always)]
-pub(crate) fn append<T: DeviceData + ?Sized, R: Rules, F: Framing>(
-    value: &T,
-    base: usize,
-    sink: &mut impl Sink,
-) -> Result<usize, Error> {
-    let offset = sink.position();
-    let needed = measure::<T, R, F>(value, base, offset)?;
-    let written = sink.append(needed, const { T::TYPE.extent(R::SET).align }, |writer| {
-        writer.set_origin(base.wrapping_add(offset));
-        F::emit::<T, R, _>(value, writer);
-    });
-    match written {
-        Ok(()) => Ok(needed),
-        Err(full) => {
-            let error = Error::new(ErrorKind::SinkFull { needed, left: full.left }, offset);
-            Err(error.within(Step::Root(const { T::TYPE.name })))
-        }
-    }
-}
-
-/// The default base alignment under `Natural` rules; WGSL's have none.
-pub(crate) const fn default_base<R: Rules>() -> usize {
-    if R::SET.is_wgsl() { 0 } else { Alignment::VECTOR.get() }
-}
-
 /// Adds a value to any sink under rules `R`, and returns the bytes added.
 ///
 /// ```
@@ -208,7 +128,7 @@ pub fn encode<R: Rules>(
     value: &(impl DeviceData + ?Sized),
     sink: &mut impl Sink,
 ) -> Result<usize, Error> {
-    append::<_, R, Whole>(value, default_base::<R>(), sink)
+    append::<_, R, Whole>(value, R::SET.origin(Alignment::VECTOR), sink)
 }
 
 /// A value's bytes under rules `R`, in a new buffer.
@@ -228,7 +148,7 @@ pub fn to_vec<R: Rules>(value: &(impl DeviceData + ?Sized)) -> Result<AlignedByt
 /// If an array is too long for its `u32` count.
 #[inline]
 pub fn encoded_len<R: Rules>(value: &(impl DeviceData + ?Sized)) -> Result<usize, Error> {
-    measure::<_, R, Whole>(value, default_base::<R>(), 0)
+    measure::<_, R, Whole>(value, R::SET.origin(Alignment::VECTOR), 0)
 }
 
 /// [`encoded_len`] without the padding that follows a trailing array under `Storage` rules. A shader's
@@ -238,5 +158,5 @@ pub fn encoded_len<R: Rules>(value: &(impl DeviceData + ?Sized)) -> Result<usize
 /// As [`encoded_len`].
 #[inline]
 pub fn unpadded_len<R: Rules>(value: &(impl DeviceData + ?Sized)) -> Result<usize, Error> {
-    measure::<_, R, Unpadded>(value, default_base::<R>(), 0)
+    measure::<_, R, Unpadded>(value, R::SET.origin(Alignment::VECTOR), 0)
 }

@@ -1,4 +1,4 @@
-//! A cursor over memory that is written once and never read.
+//! A cursor over memory that is written and never read.
 //!
 //! A writer is only ever lent to a closure, and what the closure leaves unwritten is zeroed afterwards. So
 //! every byte gets written whatever an impl does, which lets sinks hand out uninitialised or recycled
@@ -8,6 +8,8 @@
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
+
+use crate::layout::Alignment;
 
 /// Copies `source` to `destination`, which is valid for that many writes and does not overlap it. A sink's
 /// owner can supply one to use threads or streaming stores. It must write every byte before it returns.
@@ -135,6 +137,30 @@ impl Writer<'_> {
     #[inline(always)]
     pub(crate) fn zeros(&mut self, len: usize) {
         self.zero_to(self.written.wrapping_add(len));
+    }
+
+    /// Pads to a constant alignment. Zeroing all of it and keeping what is due is one store, where the
+    /// padding alone is a call with a length that no branch predicts. Firmware would rather have less code.
+    #[inline(always)]
+    pub(crate) fn pad_without_branching(&mut self, align: Alignment) {
+        let (start, padding) = (self.written, align.padding(self.position()));
+        if cfg!(feature = "std") && align <= Alignment::VECTOR && align.get() <= self.len - start {
+            self.zeros(align.get());
+            self.written = start + padding;
+        } else {
+            self.zeros(padding);
+        }
+    }
+
+    /// Lets `fill` go on from here as if from position zero, which makes its first paddings constants.
+    #[inline(always)]
+    pub(crate) fn counted_from_zero(&mut self, fill: impl FnOnce(&mut Writer<'_>)) {
+        // SAFETY: `written` is within the memory or at its end.
+        let start = unsafe { self.start.add(self.written) };
+        let mut rest =
+            Writer { start, len: self.len - self.written, written: 0, origin: 0, ..*self };
+        fill(&mut rest);
+        self.written += rest.written;
     }
 
     /// Lends the next `len` bytes to `fill`. With a constant `len`, this is a record's only bounds check.

@@ -1,121 +1,91 @@
 //! Inspections as text. Names and strings may come from a file, so they are escaped.
 
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use core::fmt::{self, Write};
-
-use half::{bf16, f16};
 
 use super::{ByteMap, ByteUse, Inspection, Label, Part, Value};
 use crate::error::root_name;
-use crate::layout::{Kind, Scalar};
-use crate::{Snorm8, Snorm16, Unorm8, Unorm16};
-
-/// As a step of a path: `.name` or `[3]`.
-impl fmt::Display for Label<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Root => Ok(()),
-            Self::Member(_, name) => write!(f, ".{name}"),
-            Self::Element(index) => write!(f, "[{index}]"),
-        }
-    }
-}
-
-impl Scalar {
-    /// The number that `bits` stand for, if shaders see this scalar as an `f32`.
-    pub fn to_f32(self, bits: u128) -> Option<f32> {
-        Some(match self {
-            Self::F16 => f16::from_bits(bits as u16).to_f32(),
-            Self::Bf16 => bf16::from_bits(bits as u16).to_f32(),
-            Self::F32 => f32::from_bits(bits as u32),
-            Self::Unorm8 => Unorm8(bits as u8).to_f32(),
-            Self::Snorm8 => Snorm8(bits as i8).to_f32(),
-            Self::Unorm16 => Unorm16(bits as u16).to_f32(),
-            Self::Snorm16 => Snorm16(bits as i16).to_f32(),
-            _ => return None,
-        })
-    }
-
-    /// `bits` with their sign extended, if this is a signed integer.
-    pub fn to_signed(self, bits: u128) -> Option<i128> {
-        let unused = 128 - 8 * self.size();
-        self.is_signed_integer().then(|| ((bits << unused) as i128) >> unused)
-    }
-}
-
-/// A number or a quoted string, or an array's length. Other values display as nothing.
-impl fmt::Display for Value<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Scalar(Scalar::Bool, bits) => write!(f, "{}", bits != 0),
-            Self::Scalar(Scalar::Char, bits) => {
-                write!(f, "{:?}", char::from_u32(bits as u32).unwrap_or_default())
-            }
-            Self::Scalar(Scalar::F64, bits) => write!(f, "{:?}", f64::from_bits(bits as u64)),
-            Self::Scalar(scalar, bits) => match (scalar.to_f32(bits), scalar.to_signed(bits)) {
-                (Some(float), _) => write!(f, "{float:?}"),
-                (_, Some(signed)) => write!(f, "{signed}"),
-                _ => write!(f, "{bits}"),
-            },
-            Self::Array { len, capacity } if len == capacity => write!(f, "length {len}"),
-            Self::Array { len, capacity } => write!(f, "length {len}, capacity {capacity}"),
-            Self::Text(text) => write!(f, "{text:?}"),
-            Self::Parts | Self::Variant(_) => Ok(()),
-        }
-    }
-}
+use crate::layout::Kind;
 
 impl Inspection<'_> {
     /// What paths in errors start with: `mesh_part` for a `MeshPart`.
     pub fn root_name(&self) -> String {
         root_name(&self.layout.root().name)
     }
-
-    fn write_part(&self, f: &mut fmt::Formatter<'_>, part: &Part<'_>, depth: usize) -> fmt::Result {
-        let node = &self.layout[part.node];
-        let name =
-            if part.label == Label::Root { self.root_name() } else { part.label.to_string() };
-        let name = name.trim_start_matches('.').escape_debug();
-        write!(
-            f,
-            "{:>8} {:>8}  {:indent$}{name}: {}",
-            part.offset,
-            part.size,
-            "",
-            node.name.escape_debug(),
-            indent = 2 * depth
-        )?;
-        let mut parts = &part.parts[..];
-        match part.value {
-            Value::Parts if matches!(node.kind, Kind::Vector(_)) => {
-                let components: alloc::vec::Vec<_> =
-                    parts.iter().map(|component| component.value.to_string()).collect();
-                return writeln!(f, " = ({})", components.join(", "));
-            }
-            Value::Parts => {}
-            Value::Variant(index) => {
-                write!(f, " = {}", node.members[index].name.escape_debug())?;
-                parts = parts.first().map_or(&[], |payload| &payload.parts);
-            }
-            value => write!(f, " = {value}")?,
-        }
-        writeln!(f)?;
-        parts.iter().try_for_each(|part| self.write_part(f, part, depth + 1))?;
-        let len =
-            if let Value::Array { len, .. } = part.value { Some(len) } else { node.kind.repeats() };
-        match len.map(|len| len - parts.len()) {
-            Some(more @ 1..) => {
-                writeln!(f, "{:indent$}and {more} more", "", indent = 21 + 2 * depth)
-            }
-            _ => Ok(()),
-        }
-    }
 }
 
 impl fmt::Display for Inspection<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "  offset     size  field")?;
-        self.write_part(f, &self.root, 0)
+        Table { inspection: self, f }.part(&self.root, 0)
+    }
+}
+
+/// A formatter pads and escapes a character at a time, which would be most of the work. This writes runs.
+struct Table<'t, 'f> {
+    inspection: &'t Inspection<'t>,
+    f: &'t mut fmt::Formatter<'f>,
+}
+
+impl Table<'_, '_> {
+    fn spaces(&mut self, count: usize) -> fmt::Result {
+        const SPACES: &str = "                                ";
+        (0..count)
+            .step_by(SPACES.len())
+            .try_for_each(|done| self.f.write_str(&SPACES[..SPACES.len().min(count - done)]))
+    }
+
+    fn column(&mut self, number: usize) -> fmt::Result {
+        self.spaces(7usize.saturating_sub(number.max(1).ilog10() as usize))?;
+        write!(self.f, "{number}")
+    }
+
+    fn name(&mut self, name: &str) -> fmt::Result {
+        if name.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b"\\\"'".contains(&byte)) {
+            self.f.write_str(name)
+        } else {
+            write!(self.f, "{}", name.escape_debug())
+        }
+    }
+
+    fn part(&mut self, part: &Part<'_>, depth: usize) -> fmt::Result {
+        let node = &self.inspection.layout[part.node];
+        self.column(part.offset)?;
+        self.f.write_char(' ')?;
+        self.column(part.size)?;
+        self.spaces(2 + 2 * depth)?;
+        match part.label {
+            Label::Root => self.name(&self.inspection.root_name())?,
+            Label::Member(_, name) => self.name(name)?,
+            element => write!(self.f, "{element}")?,
+        }
+        self.f.write_str(": ")?;
+        self.name(&node.name)?;
+        let mut parts = &part.parts[..];
+        match part.value {
+            Value::Parts if matches!(node.kind, Kind::Vector(_)) => {
+                for (before, component) in [" = (", ", ", ", ", ", "].into_iter().zip(parts) {
+                    write!(self.f, "{before}{}", component.value)?;
+                }
+                return self.f.write_str(")\n");
+            }
+            Value::Parts => {}
+            Value::Variant(index) => {
+                self.f.write_str(" = ")?;
+                self.name(&node.members[index].name)?;
+                parts = parts.first().map_or(&[], |payload| &payload.parts);
+            }
+            value => write!(self.f, " = {value}")?,
+        }
+        self.f.write_char('\n')?;
+        parts.iter().try_for_each(|part| self.part(part, depth + 1))?;
+        let len =
+            if let Value::Array { len, .. } = part.value { Some(len) } else { node.kind.repeats() };
+        if let Some(more @ 1..) = len.map(|len| len - parts.len()) {
+            self.spaces(21 + 2 * depth)?;
+            writeln!(self.f, "and {more} more")?;
+        }
+        Ok(())
     }
 }
 

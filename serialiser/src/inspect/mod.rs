@@ -14,15 +14,20 @@
 //! # Ok::<(), dunnage::Error>(())
 //! ```
 
+mod check;
 mod display;
-mod sweep;
-mod walk;
+mod list;
+mod value;
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
+pub use value::Value;
+
 use crate::Error;
-use crate::layout::{Layout, NodeId, Scalar};
+use crate::layout::{Layout, NodeId};
+use crate::walk::walk;
+pub use crate::walk::{Label, bits};
 
 /// A stream, taken apart. It displays as a table of offsets, sizes, names and values.
 #[derive(Clone, Debug)]
@@ -50,37 +55,6 @@ pub struct Part<'a> {
     pub value: Value<'a>,
     /// Its fields, its elements, or its variant's payload.
     pub parts: Vec<Part<'a>>,
-}
-
-/// How a [`Part`] is reached from its parent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Label<'a> {
-    /// It is the whole value.
-    Root,
-    /// A field or variant: its place among its parent's members, and its name.
-    Member(usize, &'a str),
-    /// An element, by index.
-    Element(usize),
-}
-
-/// What a [`Part`] itself holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Value<'a> {
-    /// A number, as its bits.
-    Scalar(Scalar, u128),
-    /// A struct, a vector, a matrix or a fixed array, which is only its parts.
-    Parts,
-    /// An enum that holds the variant at this place among its members.
-    Variant(usize),
-    /// An array of variable length.
-    Array {
-        /// The number of elements, listed or not.
-        len: usize,
-        /// The number that there is room for.
-        capacity: usize,
-    },
-    /// A string.
-    Text(&'a str),
 }
 
 /// What a run of bytes is for.
@@ -122,9 +96,7 @@ pub fn inspect_first<'a>(
     bytes: &'a [u8],
     max_elements: usize,
 ) -> Result<Inspection<'a>, Error> {
-    let mut walk = walk::Walk::new(layout, max_elements);
-    let root = walk.root(bytes, true)?;
-    Ok(Inspection { layout, root, used: walk.used })
+    list::list(layout, bytes, max_elements)
 }
 
 /// Checks that `bytes` start with a value of the layout, and returns its length. It allocates nothing on
@@ -133,7 +105,7 @@ pub fn inspect_first<'a>(
 /// # Errors
 /// As [`inspect`].
 pub fn validate(layout: &Layout, bytes: &[u8]) -> Result<usize, Error> {
-    walk::Walk::new(layout, 0).root(bytes, false).map(|root| root.offset + root.size)
+    walk(layout, bytes.len(), &mut check::Check::new(layout, bytes))
 }
 
 impl Inspection<'_> {

@@ -183,7 +183,7 @@ impl Type {
     pub const fn variant<const N: usize>(&self, rules: RuleSet, index: usize) -> (Tag, [Place; N]) {
         let variant = &self.members[index];
         let extent = self.extent(rules);
-        let mut solver = Solver::new(RuleSet::Natural, extent.kind, Alignment::ONE, false);
+        let mut solver = Solver::new(RuleSet::Natural, extent.kind, Alignment::ONE);
         let start = solver.member(&variant.ty.extents[rules as usize], variant.options).offset;
         let mut places = variant.ty.places::<N>(rules);
         let mut field = 0;
@@ -201,8 +201,8 @@ impl Type {
         )
     }
 
-    pub(super) const fn solver(&self, rules: RuleSet) -> Solver {
-        Solver::new(rules, self.kind, self.align, false)
+    const fn solver(&self, rules: RuleSet) -> Solver {
+        Solver::new(rules, self.kind, self.align)
     }
 
     /// Whether the field at each offset in `memory` is where `rules` put it, or else the first that is not.
@@ -239,9 +239,7 @@ impl Type {
 }
 
 const fn solve(rules: RuleSet, kind: Kind, align: Alignment, mut members: &[Member]) -> Extent {
-    let is_signed =
-        matches!(kind, Kind::Enum(tag) if tag.is_signed_integer() && has_negative(members));
-    let mut solver = Solver::new(rules, kind, align, is_signed);
+    let mut solver = Solver::new(rules, kind, align);
     while let [member, rest @ ..] = members {
         solver.member(&member.ty.extents[rules as usize], member.options);
         members = rest;

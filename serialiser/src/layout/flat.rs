@@ -1,15 +1,11 @@
 //! A solved layout as plain data.
 
-use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt;
+use core::ops::RangeInclusive;
 
 use super::fingerprint::TypeHash;
-use super::limits::{self, Complexity};
-use super::solver::Solver;
-use super::{Alignment, Extent, Fingerprint, Kind, MemberOptions, Placement, Problem, Type};
+use super::{Alignment, Extent, Fingerprint, Kind, LayoutBuilder, MemberOptions, Placement};
 use crate::DeviceData;
 use crate::rules::{RuleSet, Rules};
 
@@ -33,14 +29,24 @@ pub struct Node {
     /// The fewest and most elements that the Rust type holds, where it is known. Only random values need it.
     pub(crate) lengths: (usize, usize),
     /// Each variant's tag and place, in the order of the tags.
-    tags: Vec<(u64, usize)>,
+    pub(super) tags: Vec<(u64, usize)>,
     pub(super) hash: TypeHash,
 }
 
 impl Node {
     /// The place among an enum's members of the variant with this stored tag.
     pub fn variant_with(&self, tag: u64) -> Option<usize> {
-        self.tags.binary_search_by_key(&tag, |(tag, _)| *tag).ok().map(|found| self.tags[found].1)
+        let place = match self.tags.get(tag as usize) {
+            Some((counted, _)) if *counted == tag => tag as usize,
+            _ => self.tags.binary_search_by_key(&tag, |(tag, _)| *tag).ok()?,
+        };
+        Some(self.tags[place].1)
+    }
+
+    /// An enum's stored tags, if they leave no gap.
+    pub(crate) fn tag_range(&self) -> Option<RangeInclusive<u64>> {
+        let (low, high) = (self.tags.first()?.0, self.tags.last()?.0);
+        (high - low < self.tags.len() as u64).then_some(low..=high)
     }
 }
 
@@ -80,9 +86,11 @@ impl Layout {
     /// The layout of `T`, at base alignment 16. A type that `R` cannot hold is a build error.
     pub fn of<T: DeviceData + ?Sized, R: Rules>() -> Self {
         const { T::TYPE.assert_fits(R::SET) };
-        let mut builder = LayoutBuilder::new(R::SET);
-        let root = builder.add_type(T::TYPE, &mut BTreeMap::new());
-        Self { rules: R::SET, base_alignment: Alignment::VECTOR, nodes: builder.nodes, root }
+        LayoutBuilder::layout_of(T::TYPE, R::SET)
+    }
+
+    pub(super) fn new(rules: RuleSet, nodes: Vec<Node>, root: NodeId) -> Self {
+        Self { rules, base_alignment: Alignment::VECTOR, nodes, root }
     }
 
     /// The layout of a stream that a `Serialiser<A>` wrote. WGSL's rules have no base alignment.
@@ -106,11 +114,7 @@ impl Layout {
 
     /// The bytes that go before the stream in a buffer, so that every value is truly aligned.
     pub fn lead_in(&self) -> usize {
-        if self.rules.is_wgsl() {
-            0
-        } else {
-            self.base_alignment.get() % self.root().extent.align.get()
-        }
+        self.rules.origin(self.base_alignment) % self.root().extent.align.get()
     }
 
     /// Equal for two layouts whose bytes mean the same, given the same [`lead_in`](Self::lead_in).
@@ -154,179 +158,3 @@ impl core::ops::Index<NodeId> for Layout {
         &self.nodes[id.0]
     }
 }
-
-/// Makes a [`Layout`] for a type that is known only at run time.
-#[derive(Clone, Debug)]
-pub struct LayoutBuilder {
-    rules: RuleSet,
-    nodes: Vec<Node>,
-    complexity: Vec<Complexity>,
-}
-
-impl LayoutBuilder {
-    /// An empty builder.
-    pub fn new(rules: RuleSet) -> Self {
-        Self { rules, nodes: Vec::new(), complexity: Vec::new() }
-    }
-
-    /// Adds a type whose members were added before.
-    ///
-    /// # Errors
-    /// If the rules cannot hold it, a member is unknown or repeated, or it is past a limit.
-    pub fn add(
-        &mut self,
-        name: &str,
-        kind: Kind,
-        align: Alignment,
-        members: &[(&str, NodeId, MemberOptions)],
-    ) -> Result<NodeId, LayoutError> {
-        let error = |member: Option<usize>, cause| LayoutError {
-            place: match member {
-                Some(index) => format!("{name:.255}.{:.255}", members[index].0),
-                None => format!("{name:.255}"),
-            },
-            cause,
-        };
-        let (mut names, mut discriminants) = (BTreeSet::new(), BTreeSet::new());
-        for (index, (name, node, options)) in members.iter().enumerate() {
-            if node.0 >= self.nodes.len() {
-                return Err(error(Some(index), "its type is not declared"));
-            }
-            if !names.insert(name)
-                || (matches!(kind, Kind::Enum(_)) && !discriminants.insert(options.discriminant))
-            {
-                return Err(error(Some(index), "its name or discriminant is used twice"));
-            }
-            limits::check(name, options.align).map_err(|cause| error(Some(index), cause))?;
-        }
-        limits::check(name, align).map_err(|cause| error(None, cause))?;
-        let node = self.solve(name.into(), kind, align, members);
-        if let Some((problem, member)) = node.extent.problem {
-            return Err(error(member, problem.message()));
-        }
-        let complexity = Complexity::of(&node, &self.nodes, &self.complexity);
-        self.complexity.push(complexity.map_err(|cause| error(None, cause))?);
-        self.nodes.push(node);
-        Ok(NodeId(self.nodes.len() - 1))
-    }
-
-    /// The node that `add` made.
-    pub fn node(&self, id: NodeId) -> Option<&Node> {
-        self.nodes.get(id.0)
-    }
-
-    /// The layout whose outermost type is `root`, at base alignment 16.
-    ///
-    /// # Errors
-    /// If `root` was not added, or cannot stand alone.
-    pub fn finish(self, root: NodeId) -> Result<Layout, LayoutError> {
-        let cause = match self.node(root).map(|node| node.kind) {
-            None => "it is not declared",
-            Some(Kind::ArrayLength) => Problem::StrayLength.message(),
-            Some(_) => {
-                return Ok(Layout {
-                    rules: self.rules,
-                    base_alignment: Alignment::VECTOR,
-                    nodes: self.nodes,
-                    root,
-                });
-            }
-        };
-        Err(LayoutError { place: "the outermost type".into(), cause })
-    }
-
-    fn solve(
-        &self,
-        name: String,
-        kind: Kind,
-        align: Alignment,
-        members: &[(&str, NodeId, MemberOptions)],
-    ) -> Node {
-        let is_signed = matches!(kind, Kind::Enum(tag) if tag.is_signed_integer());
-        let has_negative =
-            is_signed && members.iter().any(|(_, _, options)| options.discriminant < 0);
-        let mut solver = Solver::new(self.rules, kind, align, has_negative);
-        let mut hash = TypeHash::new(kind, align, members.len());
-        let members = members.iter().map(|&(name, node, options)| {
-            let member = &self.nodes[node.0];
-            hash = hash.member(name, options, member.hash);
-            Field {
-                name: name.into(),
-                node,
-                options,
-                placement: solver.member(&member.extent, options),
-            }
-        });
-        let members: Vec<_> = members.collect();
-        let extent = solver.finish();
-        let tags = extent.tag().into_iter().flat_map(|tag| {
-            members.iter().map(move |variant| tag.tag_bits(variant.options.discriminant))
-        });
-        let mut tags: Vec<_> = tags.zip(0..).collect();
-        tags.sort_unstable();
-        Node {
-            name,
-            kind,
-            declared_align: align,
-            members,
-            extent,
-            lengths: (0, usize::MAX),
-            tags,
-            hash,
-        }
-    }
-
-    fn add_type(&mut self, ty: &Type, known: &mut BTreeMap<NodeKey, NodeId>) -> NodeId {
-        let members: Vec<_> = ty
-            .members
-            .iter()
-            .map(|member| (member.name, self.add_type(member.ty, known), member.options))
-            .collect();
-        let node =
-            Node { lengths: ty.lengths, ..self.solve(full_name(ty), ty.kind, ty.align, &members) };
-        let key = (
-            node.name.clone(),
-            node.hash,
-            node.lengths,
-            members.iter().map(|member| member.1).collect(),
-        );
-        *known.entry(key).or_insert_with(|| {
-            self.nodes.push(node);
-            NodeId(self.nodes.len() - 1)
-        })
-    }
-}
-
-/// What makes two nodes the same.
-type NodeKey = (String, TypeHash, (usize, usize), Vec<NodeId>);
-
-fn full_name(ty: &Type) -> String {
-    let element = || full_name(ty.members[0].ty);
-    let arguments =
-        || ty.arguments.iter().map(|argument| full_name(argument)).collect::<Vec<_>>().join(", ");
-    match ty.kind {
-        Kind::FixedArray(len) => format!("[{}; {len}]", element()),
-        Kind::Array => format!("[{}]", element()),
-        Kind::Vector(len) | Kind::Matrix(len) => format!("{}<{}, {len}>", ty.name, element()),
-        Kind::NonZero | Kind::Atomic | Kind::Append | Kind::Columns => {
-            format!("{}<{}>", ty.name, element())
-        }
-        _ if ty.arguments.is_empty() => ty.name.into(),
-        _ => format!("{}<{}>", ty.name, arguments()),
-    }
-}
-
-/// Why a [`LayoutBuilder`] refused a type.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LayoutError {
-    place: String,
-    cause: &'static str,
-}
-
-impl fmt::Display for LayoutError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "cannot lay out `{}`: {}", self.place.escape_debug(), self.cause)
-    }
-}
-
-impl core::error::Error for LayoutError {}

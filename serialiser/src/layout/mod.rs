@@ -6,6 +6,8 @@
 //! had as a `Layout`: flat, index-linked data, which is what the generators take.
 
 mod alignment;
+#[cfg(feature = "alloc")]
+mod builder;
 mod constant;
 #[cfg(feature = "alloc")]
 mod difference;
@@ -20,12 +22,14 @@ mod problem;
 mod solver;
 
 pub use alignment::Alignment;
+#[cfg(feature = "alloc")]
+pub use builder::{LayoutBuilder, LayoutError};
 pub use constant::{Member, Place, Tag, Type};
 #[cfg(feature = "alloc")]
 pub use difference::Difference;
 pub use fingerprint::Fingerprint;
 #[cfg(feature = "alloc")]
-pub use flat::{Field, Layout, LayoutBuilder, LayoutError, Node, NodeId};
+pub use flat::{Field, Layout, Node, NodeId};
 pub use kind::{Kind, MemberOptions, Scalar};
 pub use problem::Problem;
 pub use solver::{Extent, Placement};

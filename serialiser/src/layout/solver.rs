@@ -78,21 +78,18 @@ pub(super) struct Solver {
     next: usize,
     length_member: Option<usize>,
     array_member: Option<usize>,
+    /// Whether an enum's declared tag is signed, so that a discriminant below zero is meant so.
+    has_signed_tag: bool,
+    /// The first variant whose discriminant no `i32` holds.
+    unsigned_member: Option<usize>,
 }
 
 impl Solver {
-    /// `has_negative` says whether an enum has a discriminant below zero.
-    pub(super) const fn new(
-        rules: RuleSet,
-        kind: Kind,
-        align: Alignment,
-        has_negative: bool,
-    ) -> Self {
+    pub(super) const fn new(rules: RuleSet, kind: Kind, align: Alignment) -> Self {
         let has_bad_tag = matches!(kind, Kind::Enum(tag) if !tag.is_integer() || tag.size() > 8);
+        let has_signed_tag = matches!(kind, Kind::Enum(tag) if tag.is_signed_integer());
         let kind = match kind {
-            Kind::Enum(_) if rules.is_wgsl() => {
-                Kind::Enum(if has_negative { Scalar::I32 } else { Scalar::U32 })
-            }
+            Kind::Enum(_) if rules.is_wgsl() => Kind::Enum(Scalar::U32),
             other => other,
         };
         let mut solver = Self {
@@ -114,6 +111,8 @@ impl Solver {
             next: 0,
             length_member: None,
             array_member: None,
+            has_signed_tag,
+            unsigned_member: None,
         };
         let can_be_aligned = kind.has_named_members() || kind.repeats().is_some();
         solver.require(can_be_aligned || align.get() == 1, Problem::Malformed, None);
@@ -246,8 +245,11 @@ impl Solver {
         options: MemberOptions,
     ) -> Placement {
         self.require(matches!(payload.kind, Kind::Struct), Problem::Malformed, Some(index));
-        let too_wide = if self.rules.is_wgsl() { Problem::WideTag } else { Problem::Malformed };
-        self.require(tag.holds(options.discriminant), too_wide, Some(index));
+        if self.rules.is_wgsl() {
+            self.wgsl_discriminant(index, options.discriminant);
+        } else {
+            self.require(tag.holds(options.discriminant), Problem::Malformed, Some(index));
+        }
         let is_plain = payload.is_fixed && payload.size == 0;
         self.require(is_plain || !self.rules.is_wgsl(), Problem::EnumPayload, Some(index));
         self.extent.is_dense &= is_plain;
@@ -257,6 +259,21 @@ impl Solver {
             self.end = offset.saturating_add(payload.size);
         }
         Placement { offset, align: payload.align, size: payload.size }
+    }
+
+    /// The tag is a `u32` until a discriminant is negative.
+    const fn wgsl_discriminant(&mut self, index: usize, discriminant: i64) {
+        if self.has_signed_tag && discriminant < 0 {
+            self.extent.kind = Kind::Enum(Scalar::I32);
+        }
+        if self.unsigned_member.is_none() && !Scalar::I32.holds(discriminant) {
+            self.unsigned_member = Some(index);
+        }
+        if matches!(self.extent.kind, Kind::Enum(Scalar::I32)) {
+            self.require(self.unsigned_member.is_none(), Problem::WideTag, self.unsigned_member);
+        } else {
+            self.require(Scalar::U32.holds(discriminant), Problem::WideTag, Some(index));
+        }
     }
 
     const fn element(&mut self, element: &Extent) -> Placement {

@@ -13,10 +13,11 @@ pub use map::{Map, Piece};
 pub use path::{ArrayId, Lane, PathError, Records};
 pub use runs::Run;
 
-use crate::DeviceData;
 use crate::encode::{self, Output, Writer};
 use crate::layout::{Alignment, Kind, Layout};
 use crate::rules::{Natural, Rules};
+use crate::walk::{Question, Visitor, walk};
+use crate::{DeviceData, Error};
 
 /// The array counts of one value, and the tags of its enums that hold arrays.
 ///
@@ -45,7 +46,9 @@ impl Outline {
 
     /// The outline of a stream, or `None` if its counts and tags do not describe exactly its bytes.
     pub fn of_bytes(layout: &Layout, bytes: &[u8]) -> Option<Self> {
-        Map::of_bytes(layout, bytes)
+        let mut reader = Reader { bytes, choices: Vec::new() };
+        let len = walk(layout, bytes.len(), &mut reader).ok()?;
+        (len == bytes.len()).then_some(Self { choices: reader.choices })
     }
 
     /// The outline of a value of zeros whose one array has `len` elements, or room for that many if
@@ -84,6 +87,21 @@ impl Outline {
     }
 }
 
+/// A walk that keeps only the answers.
+struct Reader<'a> {
+    bytes: &'a [u8],
+    choices: Vec<u64>,
+}
+
+impl Visitor<'_> for Reader<'_> {
+    #[inline]
+    fn choose(&mut self, question: &Question<'_>) -> Result<u64, Error> {
+        let choice = question.answer_in(self.bytes);
+        self.choices.push(choice);
+        Ok(choice)
+    }
+}
+
 /// A pass of the encoder that keeps only what decides offsets.
 struct Recorder(Outline);
 
@@ -96,10 +114,10 @@ impl Output for Recorder {
     #[inline(always)]
     fn write(&mut self, _: usize, _: impl FnOnce(&mut Writer<'_>)) {}
 
-    fn write_table(&mut self, len: usize, fill: impl FnOnce(&mut Self, &mut Writer<'_>)) {
-        // The table has four bytes for each row, and each row has a choice at least.
-        self.0.choices.reserve(len / 4);
-        Writer::lend(&mut [], |nowhere| fill(self, nowhere));
+    fn rows<T: DeviceData, R: Rules>(&mut self, rows: &[T], _: Alignment) {
+        // Each row has a choice at least.
+        self.0.choices.reserve(rows.len());
+        rows.iter().for_each(|row| row.write_stream::<R, _>(self, Alignment::ONE));
     }
 
     #[inline]

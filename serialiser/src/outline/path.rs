@@ -38,6 +38,14 @@ pub struct Records {
     pub array: Option<ArrayId>,
 }
 
+impl Records {
+    pub(super) fn one(layout: &Layout, node: NodeId, start: usize) -> Self {
+        let len = layout[node].extent.size;
+        let lanes = [Lane { in_record: 0, len, start, stride: len }].into();
+        Self { node, count: 1, lanes, array: None }
+    }
+}
+
 /// Why a path leads to nothing that can be set.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PathError {
@@ -77,14 +85,10 @@ impl Map {
                 "{} has no fixed size; set its parts, or write the whole value",
                 layout[node].name
             )),
-            Place::Record(node, start) => {
-                let len = layout[node].extent.size;
-                Ok((node, [Lane { in_record: 0, len, start, stride: len }].into()))
-            }
-            Place::Row(node, lanes) => Ok((node, lanes)),
+            Place::Record(node, start) => Ok(Records::one(layout, node, start)),
+            Place::Row(node, lanes) => Ok(Records { node, count: 1, lanes, array: None }),
         });
-        let (node, lanes) = found.map_err(|cause| PathError { path: path.into(), cause })?;
-        Ok(Records { node, count: 1, lanes, array: None })
+        found.map_err(|cause| PathError { path: path.into(), cause })
     }
 
     /// The elements of the array at `path`.

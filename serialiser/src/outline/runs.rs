@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::map::Part;
 use super::path::Place;
-use super::{Lane, Map, Records};
+use super::{Map, Records};
 use crate::layout::{Kind, Layout, NodeId};
 
 /// A fixed-size value that is part of no other, or an array of them.
@@ -39,13 +39,7 @@ impl Map {
         let (kind, members) = (layout[node].kind, &layout[node].members);
         match part {
             &Part::Record(start) => {
-                let len = layout[node].extent.size;
-                let lanes = [Lane { in_record: 0, len, start, stride: len }].into();
-                runs.push(Run {
-                    path,
-                    kind,
-                    records: Records { node, count: 1, lanes, array: None },
-                });
+                runs.push(Run { path, kind, records: Records::one(layout, node, start) });
             }
             Part::Records { .. } => {
                 let records = self.records(layout, &Place::Variable(node, part));

@@ -45,9 +45,7 @@ impl<T: DeviceData> DeviceData for Append<T> {
         }
         output.count(self.items.len());
         output.count(self.capacity);
-        encode::slots::<T, R, O>(self.capacity, output, align, |writer| {
-            encode::records::<T, R>(&self.items, writer)
-        });
+        encode::slots::<T, R, O>(&self.items, self.capacity, output, align);
     }
 
     fn read_stream<R: Rules>(reader: &mut Reader<'_, R>, align: Alignment) -> Result<Self, Error> {

@@ -1,7 +1,5 @@
 //! Arrays of variable length. All have one layout and one fingerprint.
 
-#[cfg(feature = "alloc")]
-use alloc::{boxed::Box, vec::Vec};
 use core::convert::Infallible;
 use core::marker::PhantomData;
 
@@ -55,7 +53,7 @@ macro_rules! array_items {
         }
     };
 }
-#[cfg(feature = "heapless")]
+#[cfg(any(feature = "alloc", feature = "heapless"))]
 pub(super) use array_items;
 
 #[track_caller]
@@ -105,21 +103,3 @@ impl<T: DeviceData, From: Rules> DeviceData for ArrayRef<'_, T, From> {
         self.len()
     }
 }
-
-#[cfg(feature = "alloc")]
-macro_rules! owned_arrays {
-    ($($array:ty),*) => {$(
-        impl<T: DeviceData> DeviceData for $array {
-            array_items!();
-            array_items!(write);
-
-            #[inline]
-            fn read_stream<R: Rules>(reader: &mut Reader<'_, R>, align: Alignment) -> Result<Self, Error> {
-                ArrayRef::<T, R>::locate(reader, align)?.to_vec().map(Self::from)
-            }
-        }
-    )*};
-}
-
-#[cfg(feature = "alloc")]
-owned_arrays!(Vec<T>, Box<[T]>);

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 
-use crate::decode::{Cursor, Reader, Record, Source};
+use crate::decode::{Cursor, Reader, Record, Source, Span, try_collect};
 use crate::encode::{self, Output, Visitor, Writer};
 use crate::error::Step;
 use crate::layout::{Alignment, Kind, Member, Place, Type};
@@ -68,21 +68,16 @@ impl<T: DeviceData> DeviceData for Columns<T> {
         output.align(align);
         for (wanted, (align, stride)) in shapes::<T, R>().enumerate() {
             output.align(align);
-            output.write(self.len().saturating_mul(stride), |writer| {
+            output.slots(self.len(), stride, |rows, writer| {
                 let mut column = OneField { wanted, writer, rules: PhantomData::<R> };
-                self.iter().for_each(|row| row.members(&mut column));
+                self[rows].iter().for_each(|row| row.members(&mut column));
             });
         }
     }
 
     fn read_stream<R: Rules>(reader: &mut Reader<'_, R>, align: Alignment) -> Result<Self, Error> {
         let columns = ColumnsRef::<T, R>::locate(reader, align)?;
-        // The count was checked against the bytes that it stands for.
-        let mut rows = Vec::with_capacity(columns.len);
-        for index in 0..columns.len {
-            rows.push(columns.row(index)?);
-        }
-        Ok(Self(rows))
+        try_collect((0..columns.len).map(|index| columns.row(index))).map(Self)
     }
 
     fn read_parts<'a, R: Rules>(
@@ -159,6 +154,7 @@ impl<'a, T: DeviceData, R: Rules> ColumnsRef<'a, T, R> {
     fn row(&self, index: usize) -> Result<T, Error> {
         T::from_members(&mut Row {
             columns: self.columns,
+            passed: 0,
             len: self.len,
             index,
             rules: PhantomData::<R>,
@@ -183,6 +179,8 @@ impl<T: DeviceData + fmt::Debug, R: Rules> fmt::Debug for ColumnsRef<'_, T, R> {
 
 struct Row<'a, R> {
     columns: Cursor<'a>,
+    /// The bytes of the columns before the next field's.
+    passed: usize,
     len: usize,
     index: usize,
     rules: PhantomData<R>,
@@ -203,9 +201,10 @@ impl<R: Rules> Source for Row<'_, R> {
     #[inline(always)]
     fn member<T: DeviceData>(&mut self, place: Place) -> Result<T, Error> {
         let field = const { T::TYPE.extent(R::SET) };
-        let column = self.columns.elements(field.column_align(), self.len, field.stride())?;
-        Record::<R>::new(column)
-            .read(self.index * field.stride())
-            .map_err(|error| error.within(Step::Field(place.name)))
+        // The columns were found whole. With no check here, this arithmetic moves out of a loop over rows.
+        let start = self.passed + self.columns.padding(self.passed, field.column_align());
+        self.passed = start + self.len * field.stride();
+        Record::<R>::new(Span { bytes: self.columns.rest, offset: self.columns.offset })
+            .part(start + self.index * field.stride(), || Step::Field(place.name))
     }
 }

@@ -1,9 +1,7 @@
 //! `[T; N]`. With variable-size elements it is stored as any other array of them is.
 #![expect(unsafe_code)]
 
-use core::mem::MaybeUninit;
-
-use crate::decode::{Reader, Record};
+use crate::decode::{Reader, Record, try_from_fn};
 use crate::encode::{self, Output, Writer};
 use crate::layout::{Alignment, Kind, Type};
 use crate::rules::Rules;
@@ -59,35 +57,4 @@ fn of_length<T: DeviceData, R: Rules>(
         count if count == expected => Ok(array),
         count => Err(Error::new(ErrorKind::WrongCount { count, expected }, array.offset())),
     }
-}
-
-/// `core::array::try_from_fn`, which is not stable.
-#[inline(always)]
-fn try_from_fn<T, const N: usize>(
-    mut element: impl FnMut(usize) -> Result<T, Error>,
-) -> Result<[T; N], Error> {
-    /// The first `len` slots are initialised.
-    struct Filled<'a, T> {
-        slots: &'a mut [MaybeUninit<T>],
-        len: usize,
-    }
-
-    impl<T> Drop for Filled<'_, T> {
-        fn drop(&mut self) {
-            for slot in self.slots.iter_mut().take(self.len) {
-                // SAFETY: the slot is initialised, and nothing reads it after this.
-                unsafe { slot.assume_init_drop() };
-            }
-        }
-    }
-
-    let mut slots = [const { MaybeUninit::uninit() }; N];
-    let mut filled = Filled { slots: &mut slots, len: 0 };
-    while let Some(slot) = filled.slots.get_mut(filled.len) {
-        slot.write(element(filled.len)?);
-        filled.len += 1;
-    }
-    core::mem::forget(filled);
-    // SAFETY: every slot is initialised, `MaybeUninit<T>` is laid out as `T` is, and it drops nothing.
-    Ok(unsafe { slots.as_ptr().cast::<[T; N]>().read() })
 }

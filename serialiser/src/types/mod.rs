@@ -11,6 +11,8 @@ mod fields;
 mod fixed_array;
 #[cfg(feature = "glam")]
 mod glam;
+#[cfg(feature = "alloc")]
+mod heap;
 #[cfg(feature = "heapless")]
 mod heapless;
 #[cfg(feature = "mint")]

@@ -1,8 +1,5 @@
 //! Strings: arrays of bytes that hold UTF-8.
 
-#[cfg(feature = "alloc")]
-use alloc::{boxed::Box, string::String};
-
 use super::arrays::not_owned;
 use crate::decode::Reader;
 use crate::encode::{self, Output};
@@ -34,7 +31,7 @@ macro_rules! string_items {
         }
     };
 }
-#[cfg(feature = "heapless")]
+#[cfg(any(feature = "alloc", feature = "heapless"))]
 pub(super) use string_items;
 
 impl DeviceData for str {
@@ -45,20 +42,3 @@ impl DeviceData for &str {
     string_items!(usize::MAX);
     not_owned!();
 }
-
-#[cfg(feature = "alloc")]
-macro_rules! owned_strings {
-    ($($string:ty),*) => {$(
-        impl DeviceData for $string {
-            string_items!(usize::MAX);
-
-            #[inline]
-            fn read_stream<R: Rules>(reader: &mut Reader<'_, R>, align: Alignment) -> Result<Self, Error> {
-                str::read_parts(reader, align).map(Self::from)
-            }
-        }
-    )*};
-}
-
-#[cfg(feature = "alloc")]
-owned_strings!(String, Box<str>);

@@ -1,12 +1,10 @@
 //! The first byte chooses a type.
 
 use dunnage::inspect::validate;
-use dunnage::layout::Layout;
+use dunnage::layout::{Alignment, Layout};
 use dunnage::random::Random;
 use dunnage::rules::{Natural, Rules, Storage};
-use dunnage::{
-    DeviceData, ErrorKind, from_bytes, from_unpadded_bytes, to_vec, view, view_unpadded,
-};
+use dunnage::{Base, DeviceData, ErrorKind, from_bytes, to_vec, view};
 use dunnage_kernels::bvh::{Builder, Bvh, Format, Geometry, Instance, Mesh, Ray, Tracer};
 use glam::{Affine3A, Vec3};
 
@@ -18,6 +16,9 @@ use crate::version_1::{EveryKind, Lit};
 type InPlace = (Vec<Wide>, Vec<char>, Vec<[bool; 3]>, [Vec<String>; 2]);
 /// A trailing array whose length only the stream's gives.
 type Trailing = (dunnage::Vector<u32, 4>, Vec<bool>);
+
+/// Reads a trailing array as a shader and a layout do.
+const UNPADDED: Base = Base(Alignment::VECTOR);
 
 pub(super) fn run(bytes: &[u8]) -> bool {
     let Some((choice, stream)) = bytes.split_first() else { return false };
@@ -32,19 +33,19 @@ pub(super) fn run(bytes: &[u8]) -> bool {
 
 /// Every decoder gives one verdict, and what was accepted encodes to a stream that stands for itself.
 fn agree<R: Rules, T: DeviceData>(stream: &[u8]) -> bool {
-    let owned = from_unpadded_bytes::<R, T>(stream);
+    let owned = UNPADDED.read::<R, T>(stream);
     // A layout does not say how many variable-size elements a Rust array has.
     let is_miscounted =
         matches!(&owned, Err(e) if matches!(e.kind(), ErrorKind::WrongCount { .. }));
     let owned = accepted(owned);
-    assert_eq!(view_unpadded::<R, T>(stream).is_ok(), owned.is_some());
+    assert_eq!(UNPADDED.view::<R, T>(stream).is_ok(), owned.is_some());
     assert!(is_miscounted || validate(&Layout::of::<T, R>(), stream).is_ok() == owned.is_some());
     accepted(from_bytes::<R, T>(stream));
     owned.is_some_and(|owned| {
         let bytes = to_vec::<R>(&owned).unwrap();
         let len = dunnage::unpadded_len::<R>(&owned).unwrap();
         assert!(len <= stream.len());
-        let again = from_unpadded_bytes::<R, T>(&bytes[..len]).unwrap();
+        let again = UNPADDED.read::<R, T>(&bytes[..len]).unwrap();
         assert_eq!(to_vec::<R>(&again).unwrap(), bytes);
         true
     })

@@ -2,8 +2,11 @@
 
 use std::fs;
 
-use dunnage::container::{Error, FileCause, load, save};
-use dunnage::rules::Natural;
+use dunnage::container::{Error, FileCause, load, save, to_vec};
+use dunnage::random::Random;
+use dunnage::rules::{Natural, Rules, Storage};
+use dunnage::{Append, Columns, DeviceData};
+use dunnage_tests::version_1::{every_kind, lit};
 
 use crate::{Log, log, small};
 
@@ -20,6 +23,25 @@ fn a_loaded_file_is_aligned_for_slices() {
         assert_eq!(view.samples.as_bytes().as_ptr().addr() % 64, 0);
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_file_saved_in_chunks_has_the_bytes_of_one_made_in_memory() {
+    fn same<R: Rules>(value: &impl DeviceData) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("value");
+        save::<R>(&path, value).unwrap();
+        assert!(to_vec::<R>(value).unwrap() == fs::read(&path).unwrap());
+    }
+    type Arrays = (Vec<(bool, u64)>, Vec<Vec<(String, u64)>>);
+    let random = Random::default().max_len(3).length("0", 9).length("", 20_000);
+    let (records, rows): Arrays = (random.value(1).unwrap(), random.value(2).unwrap());
+    let append = Append { items: records.clone(), capacity: 70_000 };
+    let value = (every_kind(), Columns(records.clone()), append, records, rows, "é".repeat(99_999));
+    same::<Natural>(&value);
+    let stream = dunnage::to_vec::<Natural>(&(&value.3[..], &value.4[..])).unwrap();
+    same::<Natural>(&dunnage::view::<Natural, Arrays>(&stream).unwrap());
+    same::<Storage>(&lit());
 }
 
 #[test]
@@ -64,6 +86,15 @@ mod unix {
         save::<Natural>(&link, &log()).unwrap();
         assert_eq!((fs::read(&real).unwrap(), mode(&real)), (small(), 0o640));
         assert!(link.is_symlink());
+    }
+
+    #[test]
+    fn saving_through_a_link_to_nothing_makes_its_target() {
+        let folder = tempfile::tempdir().unwrap();
+        let link = folder.path().join("link");
+        symlink("real", &link).unwrap();
+        save::<Natural>(&link, &log()).unwrap();
+        assert!(link.is_symlink() && fs::read(folder.path().join("real")).unwrap() == small());
     }
 
     /// The test runs itself under a limit on file sizes. That kills it in the middle of its write or, with

@@ -49,6 +49,20 @@ fn one_bad_byte_anywhere_in_a_long_array_gives_the_typed_readers_error() {
 }
 
 #[test]
+fn of_several_faults_the_first_in_the_stream_is_reported() {
+    type Row = (bool, [bool; 2], [bool; 9]);
+    let layout = Layout::of::<Vec<Row>, Natural>();
+    let mut bytes = bytes_of(&vec![Row::default(); 4]);
+    for (at, path) in
+        [(40, "array[3].0"), (30, "array[2].1[1]"), (27, "array[1].2[8]"), (17, "array[1].1[0]")]
+    {
+        bytes[at] = 2;
+        let error = validate(&layout, &bytes).unwrap_err();
+        assert_eq!((error.offset(), error.path()), (at, path));
+    }
+}
+
+#[test]
 fn the_tree_gives_offsets_sizes_and_values_and_the_map_shows_padding() {
     let (layout, bytes) = (Layout::of::<Model, Natural>(), model());
     let inspection = inspect(&layout, &bytes).unwrap();

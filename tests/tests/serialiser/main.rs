@@ -4,6 +4,7 @@ mod derive;
 mod errors;
 mod format;
 mod halves;
+mod heap;
 mod in_place;
 mod inspect;
 mod random;

@@ -5,8 +5,8 @@ use std::num::NonZeroU16;
 use dunnage::inspect::{ByteUse, inspect};
 use dunnage::layout::{Alignment, Layout};
 use dunnage::random::{Floats, Random};
-use dunnage::rules::{Natural, RuleSet};
-use dunnage::{Append, Columns, Deserialiser, DeviceData, Fields, Serialiser, f16};
+use dunnage::rules::{Natural, RuleSet, Storage};
+use dunnage::{Append, ArrayLength, Columns, Deserialiser, DeviceData, Fields, Serialiser, f16};
 use dunnage_tests::layouts::random_layout;
 use dunnage_tests::records::{Mixed, Wide};
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
@@ -84,6 +84,12 @@ fn indices_are_in_range_and_bounded_arrays_fit() {
             .all(|colour| usize::from(colour.0) < model.palette.len()))
     );
     assert!(models.iter().flat_map(|model| &model.faces).any(|colour| colour.0 == 2));
+}
+
+#[test]
+fn every_length_field_holds_the_length() {
+    let layout = Layout::of::<(ArrayLength, ArrayLength, Vec<u32>), Storage>();
+    assert_eq!(crate::words(&Random::default().length("2", 3).bytes(&layout, 1))[..2], [3, 3]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Layouts worked out by hand from the WGSL specification.
 
-use dunnage::layout::Layout;
+use dunnage::layout::{Layout, Problem, Scalar};
 use dunnage::rules::{Rules, Storage, Uniform};
 use dunnage::{
     ArrayLength, Atomic, DeviceData, ErrorKind, Matrix, Vector, f16, from_bytes, to_vec,
@@ -76,6 +76,27 @@ fn bools_and_plain_enums_are_whole_words() {
         from_bytes::<Uniform, bool>(&[1, 1, 0, 0]).is_err()
             && from_bytes::<Uniform, Mode>(&[7, 1, 0, 0]).is_err()
     );
+}
+
+#[test]
+fn a_tag_is_signed_only_if_a_discriminant_is_negative() {
+    macro_rules! tag {
+        ($repr:ident: $first:expr, $second:expr) => {{
+            #[derive(DeviceData)]
+            #[repr($repr)]
+            enum Pair {
+                First = $first,
+                Second = $second,
+            }
+            let extent = Pair::TYPE.extent(Storage::SET);
+            extent.problem.map_or(Ok(extent.tag()), Err)
+        }};
+    }
+    assert_eq!(tag!(i64: 0, 1 << 31), Ok(Some(Scalar::U32)));
+    assert_eq!(tag!(i64: 5, -1), Ok(Some(Scalar::I32)));
+    assert_eq!(tag!(i64: 1 << 31, -1), Err((Problem::WideTag, Some(0))));
+    assert_eq!(tag!(i64: -1, 1 << 31), Err((Problem::WideTag, Some(1))));
+    assert_eq!(tag!(u64: 0, u64::MAX), Err((Problem::WideTag, Some(1))));
 }
 
 #[test]
