@@ -1,6 +1,6 @@
 use dunnage::layout::{Field, Kind, Layout, Node, Scalar};
 
-use super::shader_type::{ShaderType, Shape};
+use super::shader_type::{Member, ShaderType, Shape};
 use super::{Difference, Error};
 
 pub(super) fn compare(
@@ -60,7 +60,7 @@ impl Comparison<'_> {
         let same_type = match (&shader.shape, &fields[..]) {
             (Shape::Struct(_), _) if is_struct => true,
             (Shape::Struct(members), _) if members.len() == 1 => {
-                return self.value(path, rust, rust_at, &members[0].2, shader_at);
+                return self.value(path, rust, rust_at, &members[0].ty, shader_at);
             }
             (_, [only]) if is_struct => {
                 return self.value(
@@ -124,11 +124,14 @@ impl Comparison<'_> {
         rust: &Node,
         fields: &[&Field],
         shader: &ShaderType,
-        members: &[(String, usize, ShaderType)],
+        members: &[Member],
     ) {
         let mut unpaired: Vec<_> = members.iter().collect();
         let mut take = |wanted: &dyn Fn(&str) -> bool| {
-            unpaired.iter().position(|member| wanted(&member.0)).map(|found| unpaired.remove(found))
+            unpaired
+                .iter()
+                .position(|member| wanted(&member.name))
+                .map(|found| unpaired.remove(found))
         };
         let mut twins: Vec<_> = fields
             .iter()
@@ -150,18 +153,20 @@ impl Comparison<'_> {
                 field.placement.offset,
             );
             match twin {
-                Some((_, shader_at, ty)) => self.value(&path, node, at, ty, *shader_at),
+                Some(twin) => self.value(&path, node, at, &twin.ty, twin.offset),
                 None if is_padding(&field.name) => {}
                 None => self.fault(&path, format!("{} at {at}", node.name), "missing"),
             }
         }
-        for (name, at, ty) in unpaired.into_iter().filter(|member| !is_padding(&member.0)) {
-            self.fault(&format!("{path}.{name}"), "missing", format!("{} at {at}", ty.name));
+        for Member { name, offset, ty } in
+            unpaired.into_iter().filter(|member| !is_padding(&member.name))
+        {
+            self.fault(&format!("{path}.{name}"), "missing", format!("{} at {offset}", ty.name));
         }
         // Padding fields that outgrow the shader's struct do harm only through an offset or a stride.
         let is_padded = rust.extent.size > shader.size
             && fields.last().is_some_and(|last| is_padding(&last.name));
-        let has_runtime_array = members.last().is_some_and(|last| last.2.size == 0);
+        let has_runtime_array = members.last().is_some_and(|last| last.ty.size == 0);
         if rust.extent.is_fixed
             && !has_runtime_array
             && rust.extent.size != shader.size

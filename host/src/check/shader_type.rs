@@ -19,7 +19,13 @@ pub(super) enum Shape {
         stride: usize,
         is_array: bool,
     },
-    Struct(Vec<(String, usize, ShaderType)>),
+    Struct(Vec<Member>),
+}
+
+pub(super) struct Member {
+    pub(super) name: String,
+    pub(super) offset: usize,
+    pub(super) ty: ShaderType,
 }
 
 impl ShaderType {
@@ -49,12 +55,10 @@ impl ShaderType {
                 Self::repeated(name, element, len, stride as usize, true)
             }
             TypeInner::Struct { ref members, span } => {
-                let member = |member: &naga::StructMember| {
-                    (
-                        member.name.clone().unwrap_or_default(),
-                        member.offset as usize,
-                        Self::new(module, member.ty),
-                    )
+                let member = |member: &naga::StructMember| Member {
+                    name: member.name.clone().unwrap_or_default(),
+                    offset: member.offset as usize,
+                    ty: Self::new(module, member.ty),
                 };
                 let shape = Shape::Struct(members.iter().map(member).collect());
                 Self { name: ty.name.clone().unwrap_or_default(), size: span as usize, shape }

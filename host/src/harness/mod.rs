@@ -29,7 +29,7 @@ use dunnage::DeviceData;
 use dunnage::layout::Layout;
 use dunnage::outline::Outline;
 use dunnage::rules::{Natural, Storage};
-use dunnage::wgsl::Words;
+use dunnage::wgsl::{Binding, Module, Words};
 use dunnage::{Vector, inspect};
 pub use suite::suite;
 pub use trial::{Direction, Mismatch, Trial};
@@ -119,11 +119,25 @@ impl RoundTrip {
     /// If no WGSL can be generated for the layout.
     pub fn trials(&self) -> Result<Vec<Trial<'_>>, Error> {
         let inspection = Arc::new(inspect::inspect(&self.layout, &self.stream)?);
-        let directions = [Direction::Load, Direction::StoreWhole, Direction::StoreFields];
-        directions
-            .into_iter()
-            .map(|direction| Trial::new(&self.layout, &self.stream, &inspection, direction))
-            .collect()
+        let binding = Binding::new("data", &self.layout);
+        let [loads, stores] =
+            [binding, binding.writable()].map(|binding| Module::new().binding(binding));
+        let (all_loads, all_stores) = (loads.generate()?, stores.generate()?);
+        let trial = |direction, module: &Module<'_>, everything| {
+            Trial::new(
+                &self.layout,
+                &self.stream,
+                &inspection,
+                direction,
+                module.clone(),
+                everything,
+            )
+        };
+        Ok(vec![
+            trial(Direction::Load, &loads, &all_loads)?,
+            trial(Direction::StoreWhole, &stores, &all_stores)?,
+            trial(Direction::StoreFields, &stores, &all_stores)?,
+        ])
     }
 
     /// Runs every trial.
@@ -185,7 +199,12 @@ impl Trial<'_> {
         launch.items(self.invocations).run_async().await?;
         drop(launch);
         let data = gpu.read_bytes_async(&data).await?;
-        self.judge(&data, &gpu.read_async::<Vec<u32>>(&flat).await?)?;
+        let flat: Vec<u32> = if self.direction == Direction::Load {
+            gpu.read_async(&flat).await?
+        } else {
+            Vec::new()
+        };
+        self.judge(&data, &flat)?;
         Ok(data[range].to_vec())
     }
 }

@@ -1,10 +1,9 @@
 //! Lists the accessor calls of one trial. Each is one invocation's task, so no shader has a loop.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use dunnage::inspect::{Label, Part, Value};
-use dunnage::layout::{Layout, NodeId};
+use dunnage::layout::{Kind, Layout, NodeId, Scalar};
 use dunnage::wgsl::{Accessor, Operation};
 
 use super::Direction;
@@ -18,12 +17,35 @@ pub(super) struct Call<'a> {
     pub(super) node: Option<NodeId>,
 }
 
+/// The accessors of one place in a type, and the places below it.
+#[derive(Default)]
+struct Site<'a> {
+    /// Each has the number of its call, once a task makes one.
+    accessors: Vec<(&'a Accessor, Option<u32>)>,
+    members: Vec<Site<'a>>,
+}
+
+impl<'a> Site<'a> {
+    fn of(accessors: &'a [Accessor]) -> Self {
+        let mut root = Self::default();
+        for accessor in accessors {
+            let site = accessor.path.iter().fold(&mut root, |site, &index| site.member(index));
+            site.accessors.push((accessor, None));
+        }
+        root
+    }
+
+    fn member(&mut self, index: usize) -> &mut Self {
+        if self.members.len() <= index {
+            self.members.resize_with(index + 1, Self::default);
+        }
+        &mut self.members[index]
+    }
+}
+
 pub(super) struct Tasks<'a> {
     layout: &'a Layout,
     direction: Direction,
-    accessors: HashMap<(&'a [usize], Operation), &'a Accessor>,
-    numbers: HashMap<&'a str, u32>,
-    path: Vec<usize>,
     indices: Vec<u32>,
     pub(super) calls: Vec<Call<'a>>,
     /// Where each task's record starts in `records`.
@@ -45,12 +67,6 @@ impl<'a> Tasks<'a> {
         let mut tasks = Self {
             layout,
             direction,
-            accessors: accessors
-                .iter()
-                .map(|accessor| ((&accessor.path[..], accessor.operation), accessor))
-                .collect(),
-            numbers: HashMap::new(),
-            path: Vec::new(),
             indices: Vec::new(),
             calls: Vec::new(),
             starts: Vec::new(),
@@ -58,16 +74,15 @@ impl<'a> Tasks<'a> {
             flat: Vec::new(),
             stored: Vec::new(),
         };
-        tasks.visit(root, false);
+        tasks.visit(&mut Site::of(accessors), root, false);
         tasks
     }
 
-    /// Starts a task, if the part at the current path has such an accessor.
-    fn call(&mut self, operation: Operation, node: Option<NodeId>) -> bool {
-        let Some(&accessor) = self.accessors.get(&(&self.path[..], operation)) else {
-            return false;
-        };
-        let number = *self.numbers.entry(&accessor.name).or_insert_with(|| {
+    /// Starts a task, if the site has such an accessor.
+    fn call(&mut self, site: &mut Site<'a>, operation: Operation, node: Option<NodeId>) -> bool {
+        let found = site.accessors.iter_mut().find(|(accessor, _)| accessor.operation == operation);
+        let Some((accessor, number)) = found else { return false };
+        let number = *number.get_or_insert_with(|| {
             self.calls.push(Call { accessor, indices: self.indices.len(), node });
             self.calls.len() as u32 - 1
         });
@@ -76,83 +91,78 @@ impl<'a> Tasks<'a> {
         true
     }
 
-    fn number(&mut self, operation: Operation, bits: u32, part: &Part<'_>) {
-        if self.direction == Direction::Load && self.call(operation, None) {
+    fn number(&mut self, site: &mut Site<'a>, operation: Operation, bits: u32, part: &Part<'_>) {
+        if self.direction == Direction::Load && self.call(site, operation, None) {
             self.flat.push(Word { bits, word_type: WordType::Unsigned, part: flat::key(part) });
         }
     }
 
     /// Loads or stores the part whole, if it can be.
-    fn whole(&mut self, part: &Part<'_>, is_row_of_columns: bool) -> bool {
+    fn whole(&mut self, site: &mut Site<'a>, part: &Part<'_>, is_row_of_columns: bool) -> bool {
         let is_load = self.direction == Direction::Load;
-        if !self.call(if is_load { Operation::Get } else { Operation::Set }, Some(part.node)) {
+        let operation = if is_load { Operation::Get } else { Operation::Set };
+        if !self.call(site, operation, Some(part.node)) {
             return false;
         }
         flat::words(self.layout, part, &mut self.flat);
-        let pieces = if is_row_of_columns { &part.parts[..] } else { std::slice::from_ref(part) };
-        self.stored.extend(
-            pieces.iter().filter(|_| !is_load).map(|piece| piece.offset..piece.offset + piece.size),
-        );
+        if !is_load {
+            let pieces =
+                if is_row_of_columns { &part.parts[..] } else { std::slice::from_ref(part) };
+            self.stored.extend(pieces.iter().map(|piece| piece.offset..piece.offset + piece.size));
+        }
         true
     }
 
-    fn visit(&mut self, part: &Part<'_>, is_row_of_columns: bool) {
+    fn visit(&mut self, site: &mut Site<'a>, part: &Part<'_>, is_row_of_columns: bool) {
         let node = &self.layout[part.node];
         match part.value {
-            Value::Variant(index) => self.number(Operation::Tag, flat::tag_word(node, index), part),
-            Value::Text(text) => return self.text(part, text),
+            Value::Variant(index) => {
+                self.number(site, Operation::Tag, flat::tag_word(node, index), part)
+            }
+            Value::Text(text) => return self.text(site, part, text),
             Value::Array { len, capacity } => {
-                self.number(Operation::Len, len as u32, part);
-                self.number(Operation::Capacity, capacity as u32, part);
+                self.number(site, Operation::Len, len as u32, part);
+                self.number(site, Operation::Capacity, capacity as u32, part);
             }
             _ => {}
         }
         if self.direction != Direction::StoreFields
-            && self.whole(part, is_row_of_columns)
+            && self.whole(site, part, is_row_of_columns)
             && self.direction != Direction::Load
         {
             return;
         }
         let before = self.starts.len();
         for child in &part.parts {
-            self.descend(child, node.kind == dunnage::layout::Kind::Columns);
+            self.descend(site, child, node.kind == Kind::Columns);
         }
         if self.direction == Direction::StoreFields && self.starts.len() == before {
-            self.whole(part, is_row_of_columns);
+            self.whole(site, part, is_row_of_columns);
         }
     }
 
-    fn descend(&mut self, child: &Part<'_>, is_row_of_columns: bool) {
-        let indices = self.indices.len();
+    fn descend(&mut self, parent: &mut Site<'a>, child: &Part<'_>, is_row_of_columns: bool) {
         match child.label {
-            Label::Member(index, _) => self.path.push(index),
+            Label::Member(index, _) => self.visit(parent.member(index), child, is_row_of_columns),
             Label::Element(index) => {
-                self.path.push(0);
                 self.indices.push(index as u32);
+                self.visit(parent.member(0), child, is_row_of_columns);
+                self.indices.pop();
             }
-            Label::Root => return,
+            Label::Root => {}
         }
-        self.visit(child, is_row_of_columns);
-        self.path.pop();
-        self.indices.truncate(indices);
     }
 
     /// Shaders see a string as an array of bytes.
-    fn text(&mut self, part: &Part<'_>, text: &str) {
-        self.number(Operation::Len, text.len() as u32, part);
-        let (node, first) =
-            (self.layout[part.node].members[0].node, part.offset + part.size - text.len());
+    fn text(&mut self, site: &mut Site<'a>, part: &Part<'_>, text: &str) {
+        self.number(site, Operation::Len, text.len() as u32, part);
+        let node = self.layout[part.node].members[0].node;
         for (index, byte) in text.bytes().enumerate() {
-            let value = Value::Scalar(dunnage::layout::Scalar::U8, byte.into());
+            let (label, value) = (Label::Element(index), Value::Scalar(Scalar::U8, byte.into()));
+            let offset = part.offset + part.size - text.len() + index;
             self.descend(
-                &Part {
-                    label: Label::Element(index),
-                    node,
-                    offset: first + index,
-                    size: 1,
-                    value,
-                    parts: Vec::new(),
-                },
+                site,
+                &Part { label, node, offset, size: 1, value, parts: Vec::new() },
                 false,
             );
         }

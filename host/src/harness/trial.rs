@@ -3,9 +3,9 @@
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
-use dunnage::inspect::{Inspection, Part, Value};
+use dunnage::inspect::{Inspection, Part, Value, bits};
 use dunnage::layout::Layout;
-use dunnage::wgsl::{Binding, Generated, Module, Words, device_bytes};
+use dunnage::wgsl::{Generated, Module, Words, device_bytes};
 
 use super::Error;
 use super::flat::{self, Word};
@@ -81,26 +81,22 @@ impl fmt::Display for Mismatch {
 impl std::error::Error for Mismatch {}
 
 impl<'a> Trial<'a> {
+    /// `everything` is all of `module`, and gives the names. The shader has only what it calls, and so gets
+    /// the words that users get.
     pub(super) fn new(
         layout: &'a Arc<Layout>,
         stream: &'a [u8],
         inspection: &Arc<Inspection<'a>>,
         direction: Direction,
+        module: Module<'_>,
+        everything: &Generated,
     ) -> Result<Self, Error> {
-        let binding = Binding::new("data", layout);
-        let module = Module::new().binding(if direction == Direction::Load {
-            binding
-        } else {
-            binding.writable()
-        });
-        // A module with everything gives the names. One with only what is called gets the words that users get.
-        let everything = module.generate()?;
         let tasks = Tasks::list(layout, &everything.accessors, &inspection.root, direction);
         let cases: String = tasks
             .calls
             .iter()
             .enumerate()
-            .map(|(number, call)| case(layout, &everything, number, call, direction))
+            .map(|(number, call)| case(layout, everything, number, call, direction))
             .collect();
         let source =
             include_str!("trial.wgsl").replace('\r', "").replace("        // CASES\n", &cases);
@@ -156,6 +152,9 @@ impl<'a> Trial<'a> {
 
     fn judge_data(&self, data: &[u8]) -> Result<(), Mismatch> {
         let (expected, lead_in) = (device_bytes(self.layout, self.stream), self.layout.lead_in());
+        if data.starts_with(&expected) {
+            return Ok(());
+        }
         let mut actual: Vec<u8> = expected
             .iter()
             .enumerate()
@@ -212,10 +211,6 @@ impl<'a> Trial<'a> {
         deepest(&self.inspection.root, wanted)
             .map(|(path, part)| (self.inspection.root_name() + &path, part))
     }
-}
-
-fn bits(bytes: &[u8]) -> u128 {
-    bytes.iter().rev().fold(0, |bits, &byte| (bits << 8) | u128::from(byte))
 }
 
 /// Makes `actual` equal `expected` wherever the two are one number to a shader.
