@@ -25,6 +25,13 @@ struct Body {
     id: u32,
 }
 
+/// An array's count puts every other `Body` across two cache lines, and none of these.
+#[derive(DeviceData, bytemuck::Pod, bytemuck::Zeroable, Clone, Copy)]
+#[repr(C, align(32))]
+struct Aligned {
+    body: Body,
+}
+
 #[derive(DeviceData)]
 #[repr(C, align(16))]
 struct PackedVertex {
@@ -144,11 +151,12 @@ fn random<T: DeviceData>() -> Result<Vec<T>> {
 fn race_reads<T: DeviceData>(
     bench: &mut dyn Bench,
     row: Row<'_>,
+    orders: &[(&str, &str)],
     ours: (&[T], &str),
     native: (&[u8], &str),
 ) -> Result {
     let (gpu, plain) = (Client::new()?, PlainWgpu::new()?);
-    for (case, order) in ORDERS {
+    for &(case, order) in orders {
         let source = format!(
             "{order} fn main(i: u32) {{ let it = data(element(i)); out_set(i, {}); }}",
             ours.1
@@ -167,7 +175,11 @@ pub fn reads(bench: &mut dyn Bench) -> Result {
             Row { id: "shader-read", case: "", peer: "a native struct array", target: Some(0.95) };
         let (bodies, sum) =
             (random::<Body>()?, "dot(it.position, it.velocity) + it.mass + f32(it.id)");
-        race_reads(bench, row, (&bodies, sum), (bytemuck::cast_slice(&bodies), "read_bodies"))?;
+        let native = (bytemuck::cast_slice(&bodies), "read_bodies");
+        race_reads(bench, row, &ORDERS, (&bodies, sum), native)?;
+        let aligned: Vec<_> = bodies.iter().map(|&body| Aligned { body }).collect();
+        let (order, sum) = (("random, aligned to 32", ORDERS[1].1), sum.replace("it.", "it.body."));
+        race_reads(bench, row, &[order], (&aligned, &sum), native)?;
     }
     if bench.wants("shader-packed") {
         let row = Row {
@@ -179,17 +191,29 @@ pub fn reads(bench: &mut dyn Bench) -> Result {
         let packed = random::<PackedVertex>()?;
         let unpacked: Vec<_> = packed.iter().map(PackedVertex::unpacked).collect();
         let sum = "dot(it.position, it.normal) + it.uv.x * it.uv.y + dot(it.colour, it.colour)";
-        race_reads(bench, row, (&packed, sum), (bytemuck::cast_slice(&unpacked), "shade"))?;
+        race_reads(
+            bench,
+            row,
+            &ORDERS,
+            (&packed, sum),
+            (bytemuck::cast_slice(&unpacked), "shade"),
+        )?;
     }
     Ok(())
 }
 
-fn race_writes<T>(bench: &mut dyn Bench, what: &str, peer: &str, value: &str, entry: &str) -> Result
+fn race_writes<T>(
+    bench: &mut dyn Bench,
+    row: Row<'_>,
+    orders: &[(&str, &str)],
+    value: &str,
+    entry: &str,
+) -> Result
 where
     T: DeviceData<Size = dunnage::Fixed, Schema = T> + bytemuck::Pod,
 {
     let (gpu, plain) = (Client::new()?, PlainWgpu::new()?);
-    for (name, order) in ORDERS {
+    for (name, order) in orders {
         let source =
             format!("{order} fn main(i: u32) {{ let x = f32(i); data_set(element(i), {value}); }}");
         let kernel = Kernel::new(Signature::new("write").output::<[T]>("data")).wgsl(source);
@@ -201,8 +225,7 @@ where
             gpu.launch(&kernel).bind("data", &mut data)?.run()?;
             Ok(gpu.sync()?)
         };
-        let row =
-            Row { id: "shader-write", case: &format!("{name}, {what}"), peer, target: Some(0.95) };
+        let row = Row { case: &format!("{name}, {}", row.case), ..row };
         bench.race(row, &mut ours, &mut || native.run())?;
         check(
             bytemuck::cast_slice::<T, u8>(&gpu.read::<Vec<T>>(&data)?) == native.result::<u8>()?,
@@ -217,8 +240,18 @@ pub fn writes(bench: &mut dyn Bench) -> Result {
         return Ok(());
     }
     let body = "Body(vec3f(x, 1.0, 2.0), 3.0, vec3f(4.0, x, 5.0), i)";
-    race_writes::<Body>(bench, "records", "a native struct array", body, "write_bodies")?;
-    race_writes::<u8>(bench, "bytes", "atomics by hand", "i", "write_bytes")
+    let row = |case, peer| Row { id: "shader-write", case, peer, target: Some(0.95) };
+    let [records, aligned] =
+        ["records", "aligned to 32"].map(|case| row(case, "a native struct array"));
+    race_writes::<Body>(bench, records, &ORDERS, body, "write_bodies")?;
+    race_writes::<Aligned>(
+        bench,
+        aligned,
+        &ORDERS[1..],
+        &format!("Aligned({body})"),
+        "write_bodies",
+    )?;
+    race_writes::<u8>(bench, row("bytes", "atomics by hand"), &ORDERS, "i", "write_bytes")
 }
 
 type Twelve = (f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32);
