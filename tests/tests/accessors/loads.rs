@@ -17,14 +17,8 @@ fn report(gpu: &dunnage_host::Client, data: &RawBuffer, expressions: &[&str]) ->
     let kernel = Kernel::new(Signature::new("report").slot(slot).output::<[u32]>("out"))
         .wgsl(format!("fn main() {{ {stores} }}"));
     let mut out = gpu.reserve::<u32>(expressions.len()).unwrap();
-    gpu.launch(&kernel)
-        .bind("data", data)
-        .unwrap()
-        .bind("out", &mut out)
-        .unwrap()
-        .items(1)
-        .run()
-        .unwrap();
+    let mut launch = gpu.launch(&kernel);
+    launch.bind("data", data).unwrap().bind("out", &mut out).unwrap().items(1).run().unwrap();
     gpu.read(&out).unwrap()
 }
 

@@ -29,14 +29,9 @@ fn evaluate(bytes: &[u8], body: &str) -> (u32, Option<String>) {
     let (gpu, kernel) = (crate::gpu(), Kernel::new(signature).wgsl(source));
     let data = gpu.upload_as::<Storage, _>(&dunnage_tests::words(bytes)).unwrap();
     let mut out = gpu.upload_as::<Storage, _>(&[0u32; 4]).unwrap();
-    gpu.launch(&kernel)
-        .bind("data_words", &data)
-        .unwrap()
-        .bind("out", &mut out)
-        .unwrap()
-        .items(1)
-        .run()
-        .unwrap();
+    let mut launch = gpu.launch(&kernel);
+    launch.bind("data_words", &data).unwrap().bind("out", &mut out).unwrap();
+    launch.items(1).run().unwrap();
     let [result, site, index, limit] = gpu.read(&out).unwrap();
     (result, generated.fault(site).map(|fault| fault.describe(index, limit)))
 }

@@ -1,7 +1,9 @@
 //! The launch context, on a kernel with slots of shapes [3, 4], [6, 7, 8] and [10, 16].
 
 use dunnage::{Append, Array, DeviceData};
-use dunnage_host::{Buffer, Client, Clock, Error, Kernel, LaunchProblem, Signature, Variant};
+use dunnage_host::{
+    Buffer, Client, Clock, Error, Kernel, LaunchProblem, Result, Signature, Variant,
+};
 use dunnage_kernels::elementwise;
 
 use crate::clients::{assert_fails_with, every_client, gpu};
@@ -181,25 +183,19 @@ fn symbolic_shapes_are_solved_from_what_is_bound() {
 }
 
 #[test]
-fn thousands_of_launches_each_get_their_own_parameters_in_order() {
+fn thousands_of_launches_each_get_their_own_parameters_in_order() -> Result<()> {
     let kernel =
         Kernel::new(Signature::new("mix").in_out::<u32>("hash").params::<u32>().items([1]))
             .wgsl("fn main() { hash_set(hash() * 31u + params()); }");
     let client = gpu();
-    let mut hash = client.upload(&0u32).unwrap();
+    let mut hash = client.upload(&0u32)?;
     let steps = (0..5000u32).map(|step| step / 2);
     for step in steps.clone() {
-        client
-            .launch(&kernel)
-            .bind("hash", &mut hash)
-            .unwrap()
-            .params(&step)
-            .unwrap()
-            .run()
-            .unwrap();
+        client.launch(&kernel).bind("hash", &mut hash)?.params(&step)?.run()?;
     }
     let expected = steps.fold(0u32, |hash, step| hash.wrapping_mul(31).wrapping_add(step));
-    assert_eq!(client.read::<u32>(&hash).unwrap(), expected);
+    assert_eq!(client.read::<u32>(&hash)?, expected);
+    Ok(())
 }
 
 #[test]
@@ -255,7 +251,7 @@ fn a_rust_form_may_append_but_not_trade_one_arrays_length_for_anothers() {
 }
 
 #[test]
-fn a_variant_is_chosen_by_name() {
+fn a_variant_is_chosen_by_name() -> Result<()> {
     let fill = |value| {
         Variant::new(format!("fill {value}"))
             .wgsl(format!("fn main(i: u32) {{ data_set(i, {value}u); }}"))
@@ -264,16 +260,10 @@ fn a_variant_is_chosen_by_name() {
         .variant(fill(1))
         .variant(fill(2));
     let client = gpu();
-    let mut data = client.reserve::<u32>(2).unwrap();
-    client
-        .launch(&kernel)
-        .bind("data", &mut data)
-        .unwrap()
-        .variant("fill 2")
-        .unwrap()
-        .run()
-        .unwrap();
-    assert_eq!(client.read::<Vec<u32>>(&data).unwrap(), [2, 2]);
+    let mut data = client.reserve::<u32>(2)?;
+    client.launch(&kernel).bind("data", &mut data)?.variant("fill 2")?.run()?;
+    assert_eq!(client.read::<Vec<u32>>(&data)?, [2, 2]);
+    Ok(())
 }
 
 #[test]
@@ -297,24 +287,17 @@ fn a_timed_rehearsal_runs_every_repeat_and_leaves_the_callers_buffers_alone() {
 }
 
 #[test]
-fn add_then_relu_agrees_with_arithmetic_on_every_back_end() {
+fn add_then_relu_agrees_with_arithmetic_on_every_back_end() -> Result<()> {
     for client in every_client() {
         let (a, mut sum) = (counting(&client, &[32, 24]), counting(&client, &[32, 24]));
-        let b = client.upload(&vec![-100.0f32; 768]).unwrap().with_shape([32, 24]).unwrap();
+        let b = client.upload(&vec![-100.0f32; 768])?.with_shape([32, 24])?;
         let kernel = elementwise::add_relu();
         let mut launch = client.launch(&kernel);
-        launch
-            .bind("a", &a)
-            .unwrap()
-            .bind("b", &b)
-            .unwrap()
-            .bind("sum", &mut sum)
-            .unwrap()
-            .run()
-            .unwrap();
+        launch.bind("a", &a)?.bind("b", &b)?.bind("sum", &mut sum)?.run()?;
         let expected: Vec<f32> = (0..768u16).map(|i| i.saturating_sub(100).into()).collect();
-        assert_eq!(client.read::<Vec<f32>>(&sum).unwrap(), expected);
+        assert_eq!(client.read::<Vec<f32>>(&sum)?, expected);
     }
+    Ok(())
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The pool.
 
-use dunnage_host::{Options, UploadPath};
+use dunnage_host::{Client, Error, Options, Result, UploadPath};
 use dunnage_kernels::elementwise;
 
 use crate::clients::{every_client, gpu_paths, open};
@@ -27,40 +27,35 @@ fn reserved_bytes_level_off_over_10_000_rounds_and_trim_to_zero() {
 fn the_pool_keeps_no_more_than_it_is_allowed() {
     let options =
         Options { pool_bytes: 10_000, upload_path: Some(UploadPath::Staged), ..Options::default() };
-    let client = open(&options);
-    for round in 0..500u32 {
-        let buffer = client.upload(&vec![round; 500 + round as usize]).unwrap();
-        assert!(client.memory_stats().pooled_bytes <= 10_000);
-        if round % 50 == 0 {
-            assert_eq!(client.read::<Vec<u32>>(&buffer).unwrap()[0], round);
+    let owner = open(&options);
+    let (device, queue) = owner.wgpu().unwrap();
+    for client in [&Client::from_device_with_options(device, queue, &options).unwrap(), &owner] {
+        for round in 0..500u32 {
+            let buffer = client.upload(&vec![round; 500 + round as usize]).unwrap();
+            assert!(client.memory_stats().pooled_bytes <= 10_000);
+            if round % 50 == 0 {
+                assert_eq!(client.read::<Vec<u32>>(&buffer).unwrap()[0], round);
+            }
         }
     }
 }
 
 #[test]
-fn a_dropped_buffer_is_not_reused_while_a_launch_may_read_it() {
+fn a_dropped_buffer_is_not_reused_while_a_launch_may_read_it() -> Result<()> {
     let add = elementwise::add::<u32>();
     for client in gpu_paths() {
-        let (input, mut sum) =
-            (client.upload(&vec![21u32; 8]).unwrap(), client.reserve::<u32>(8).unwrap());
-        client.sync().unwrap();
+        let (input, mut sum) = (client.upload(&vec![21u32; 8])?, client.reserve::<u32>(8)?);
+        client.sync()?;
         client.trim();
         let mut launch = client.launch(&add);
-        launch
-            .bind("a", &input)
-            .unwrap()
-            .bind("b", &input)
-            .unwrap()
-            .bind("sum", &mut sum)
-            .unwrap()
-            .run()
-            .unwrap();
+        launch.bind("a", &input)?.bind("b", &input)?.bind("sum", &mut sum)?.run()?;
         drop(input);
         let reuses = client.memory_stats().reuses;
-        let _other = client.upload(&vec![0u32; 8]).unwrap();
+        let _other = client.upload(&vec![0u32; 8])?;
         assert_eq!(client.memory_stats().reuses, reuses);
-        assert_eq!(client.read::<Vec<u32>>(&sum).unwrap(), [42; 8]);
+        assert_eq!(client.read::<Vec<u32>>(&sum)?, [42; 8]);
     }
+    Ok(())
 }
 
 #[test]
@@ -88,7 +83,7 @@ fn running_out_of_memory_is_an_error_that_leaves_the_client_usable() {
         return assert!(output.status.success(), "{output:?}");
     }
     // Only a software driver takes its buffers from the process's own memory.
-    let clients = [open(&Options::default()), dunnage_host::Client::cpu()];
+    let clients = [open(&Options::default()), Client::cpu()];
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
     let used = status.lines().find_map(|line| line.strip_prefix("VmSize:")?.strip_suffix("kB"));
     let limit = (used.unwrap().trim().parse::<u64>().unwrap() << 10) + (512 << 20);
@@ -99,10 +94,7 @@ fn running_out_of_memory_is_an_error_that_leaves_the_client_usable() {
         let mut kept = client.upload(&vec![7u8]).unwrap();
         let before = client.memory_stats().used_bytes;
         let outcome = client.reserve::<u8>(1 << 30);
-        assert!(
-            matches!(outcome, Err(dunnage_host::Error::OutOfMemory)),
-            "{client:?}: {outcome:?}"
-        );
+        assert!(matches!(outcome, Err(Error::OutOfMemory)), "{client:?}: {outcome:?}");
         assert_eq!(client.memory_stats().used_bytes, before);
         client.extend(&mut kept, "", &[8u8; 999]).unwrap();
         assert_eq!(client.read::<Vec<u8>>(&kept).unwrap()[..2], [7, 8]);

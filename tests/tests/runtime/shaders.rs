@@ -7,7 +7,7 @@ use dunnage_host::{Access, Client, Grid, Kernel, Limits, Planner, Result, Signat
 use crate::clients::{assert_fails_with, every_client, gpu};
 
 #[test]
-fn a_shader_sees_the_lengths_3_0_and_5() {
+fn a_shader_sees_the_lengths_3_0_and_5() -> Result<()> {
     #[derive(DeviceData)]
     struct Three {
         a: Vec<u8>,
@@ -18,21 +18,15 @@ fn a_shader_sees_the_lengths_3_0_and_5() {
         Kernel::new(Signature::new("k").input::<Three>("v").output::<[u32; 3]>("seen").items([1]))
             .wgsl("fn main() { seen_set(array(v_a_len(), v_b_len(), v_c_len())); }");
     let client = gpu();
-    let three = client.upload(&Three { a: vec![1; 3], b: vec![], c: vec![2; 5] }).unwrap();
-    let mut seen = client.upload(&[9u32; 3]).unwrap();
-    client
-        .launch(&kernel)
-        .bind("v", &three)
-        .unwrap()
-        .bind("seen", &mut seen)
-        .unwrap()
-        .run()
-        .unwrap();
-    assert_eq!(client.read::<[u32; 3]>(&seen).unwrap(), [3, 0, 5]);
+    let three = client.upload(&Three { a: vec![1; 3], b: vec![], c: vec![2; 5] })?;
+    let mut seen = client.upload(&[9u32; 3])?;
+    client.launch(&kernel).bind("v", &three)?.bind("seen", &mut seen)?.run()?;
+    assert_eq!(client.read::<[u32; 3]>(&seen)?, [3, 0, 5]);
+    Ok(())
 }
 
 #[test]
-fn thirteen_arrays_run_under_a_limit_of_eight_bindings() {
+fn thirteen_arrays_run_under_a_limit_of_eight_bindings() -> Result<()> {
     type A = Vec<u32>;
     #[derive(DeviceData)]
     struct Many(A, A, A, A, A, A, A, A, A, A, A, A, A);
@@ -43,17 +37,11 @@ fn thirteen_arrays_run_under_a_limit_of_eight_bindings() {
     let client = gpu();
     assert_eq!(client.info().limits.storage_bindings, 8);
     let [a, b, c, d, e, f, g, h, i, j, k, l, m] = std::array::from_fn(|bit| vec![1u32 << bit]);
-    let many = client.upload(&Many(a, b, c, d, e, f, g, h, i, j, k, l, m)).unwrap();
-    let mut sum = client.upload(&0u32).unwrap();
-    client
-        .launch(&kernel)
-        .bind("many", &many)
-        .unwrap()
-        .bind("sum", &mut sum)
-        .unwrap()
-        .run()
-        .unwrap();
-    assert_eq!(client.read::<u32>(&sum).unwrap(), 0x1FFF);
+    let many = client.upload(&Many(a, b, c, d, e, f, g, h, i, j, k, l, m))?;
+    let mut sum = client.upload(&0u32)?;
+    client.launch(&kernel).bind("many", &many)?.bind("sum", &mut sum)?.run()?;
+    assert_eq!(client.read::<u32>(&sum)?, 0x1FFF);
+    Ok(())
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use dunnage::rules::{Natural, Rules, Storage};
 use dunnage::{Append, ArrayLength, Columns, DeviceData, Serialiser, Vector, f16};
-use dunnage_host::{Buffer, Client, Kernel, Signature, UploadPath};
+use dunnage_host::{Buffer, Client, Kernel, Result, Signature, UploadPath};
 
 use crate::clients::{assert_fails_with, every_client, gpu_paths};
 
@@ -261,7 +261,8 @@ fn jagged_arrays_uploaded_from_a_view_are_updated_like_owned_ones() {
 }
 
 #[test]
-fn a_simulation_with_enums_and_growing_neighbour_lists_follows_its_model_for_1000_frames() {
+fn a_simulation_with_enums_and_growing_neighbour_lists_follows_its_model_for_1000_frames()
+-> Result<()> {
     #[derive(DeviceData, Clone, Copy, Debug, PartialEq)]
     enum Cell {
         Idle,
@@ -292,7 +293,7 @@ fn a_simulation_with_enums_and_growing_neighbour_lists_follows_its_model_for_100
             heat: vec![0; CELLS.into()],
             first_heat: Append::with_capacity(1),
         };
-        let mut grid = client.upload(&model).unwrap();
+        let mut grid = client.upload(&model)?;
         for frame in 1..=1000 {
             let at = usize::from(random.u16(..CELLS));
             model.cells[at] =
@@ -301,19 +302,13 @@ fn a_simulation_with_enums_and_growing_neighbour_lists_follows_its_model_for_100
                 update.clear("first_heat")?;
                 update.set(&format!("cells[{at}]"), &model.cells[at])
             });
-            changed.unwrap();
+            changed?;
             if frame % 8 == 0 {
                 let neighbour = random.u16(..CELLS);
                 model.neighbours[at].push(neighbour);
-                client.extend(&mut grid, &format!("neighbours[{at}]"), &[neighbour]).unwrap();
+                client.extend(&mut grid, &format!("neighbours[{at}]"), &[neighbour])?;
             }
-            client
-                .launch(&kernel)
-                .bind("grid", &mut grid)
-                .unwrap()
-                .items(CELLS.into())
-                .run()
-                .unwrap();
+            client.launch(&kernel).bind("grid", &mut grid)?.items(CELLS.into()).run()?;
             for (heat, neighbours) in model.heat.iter_mut().zip(&model.neighbours) {
                 for &neighbour in neighbours {
                     if let Cell::Hot { level } = model.cells[usize::from(neighbour)] {
@@ -323,8 +318,9 @@ fn a_simulation_with_enums_and_growing_neighbour_lists_follows_its_model_for_100
             }
             model.first_heat.items = vec![model.heat[0]];
             if frame % 250 == 0 {
-                assert_eq!(client.read::<Grid>(&grid).unwrap(), model);
+                assert_eq!(client.read::<Grid>(&grid)?, model);
             }
         }
     }
+    Ok(())
 }

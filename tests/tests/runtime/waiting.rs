@@ -69,15 +69,8 @@ fn submit_during_a_read(client: &Client) {
         is_waiting.recv().unwrap();
         let (add, mut sum) = (elementwise::add::<u32>(), client.reserve::<u32>(1).unwrap());
         let mut launch = client.launch(&add);
-        launch
-            .bind("a", buffer)
-            .unwrap()
-            .bind("b", buffer)
-            .unwrap()
-            .bind("sum", &mut sum)
-            .unwrap()
-            .run()
-            .unwrap();
+        launch.bind("a", buffer).unwrap().bind("b", buffer).unwrap();
+        launch.bind("sum", &mut sum).unwrap().run().unwrap();
         assert_eq!(client.read::<Vec<u32>>(&sum).unwrap(), [14]);
         assert!(!reader.is_finished());
         release.send(()).unwrap();
