@@ -55,15 +55,17 @@ impl Quad {
         Self { x: along(0), y: along(1), z: along(2) }
     }
 
+    #[inline]
     pub(super) fn corners(&self) -> [Vec3; 4] {
-        [0, 1, 2, 3].map(|corner| Vec3::new(self.x[corner], self.y[corner], self.z[corner]))
+        core::array::from_fn(|corner| Vec3::new(self.x[corner], self.y[corner], self.z[corner]))
     }
 
     /// The nearer hit that is no farther than `far`.
     #[inline(always)]
     pub(super) fn intersect(&self, probe: &Probe, mut far: f32) -> Option<QuadHit> {
         let offsets = [self.x - probe.origin.x, self.y - probe.origin.y, self.z - probe.origin.z];
-        let [across, up, along] = probe.axes.map(|axis| offsets[axis]);
+        let (across, up, along) =
+            (offsets[probe.axes[0]], offsets[probe.axes[1]], offsets[probe.axes[2]]);
         let x = across * probe.shear.z - along * probe.shear.x;
         let y = up * probe.shear.z - along * probe.shear.y;
         let z = along * probe.inverse[probe.axes[2]];
@@ -169,8 +171,9 @@ impl Label {
     }
 
     /// Where the half keeps each of the triangle's own corners.
+    #[inline]
     pub fn places(self) -> [usize; 3] {
-        let [second, third] = [self.0 & 3, self.0 >> 2 & 3].map(|place| place.min(2) as usize);
-        [(6 - second - third) % 3, second, third]
+        let (second, third) = ((self.0 & 3).min(2) as usize, (self.0 >> 2 & 3).min(2) as usize);
+        [(3 ^ second ^ third).min(2), second, third]
     }
 }

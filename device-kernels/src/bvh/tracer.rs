@@ -2,6 +2,7 @@
 
 use core::ops::ControlFlow;
 
+use fearless_simd::{Level, dispatch};
 use glam::{Vec2, Vec3, Vec3A};
 
 use super::quad::Label;
@@ -13,13 +14,25 @@ use super::{BvhView, Error, Format, Hit, Leaves, Quad, Ray, Shape, Tree, compact
 #[derive(Clone, Copy)]
 pub struct Tracer<'a> {
     bvh: BvhView<'a>,
+    /// The widest vector instructions that this processor has.
+    level: Level,
 }
 
 /// Whether a query wants the closest hit, or stops at the first that it finds.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Query {
     Closest,
     Any,
+}
+
+impl Query {
+    #[inline(always)]
+    fn after_hit(self, distance: f32) -> ControlFlow<(), f32> {
+        match self {
+            Self::Closest => ControlFlow::Continue(distance),
+            Self::Any => ControlFlow::Break(()),
+        }
+    }
 }
 
 impl<'a> Tracer<'a> {
@@ -30,7 +43,7 @@ impl<'a> Tracer<'a> {
     /// deeper than it says. Do this before a shader sees a tree that came from a file.
     pub fn new(bvh: BvhView<'a>) -> Result<Self, Error> {
         validate::stored_tree(&bvh)?;
-        Ok(Self { bvh })
+        Ok(Self { bvh, level: Level::try_detect().unwrap_or(Level::baseline()) })
     }
 
     /// What the tree's WGSL depends on.
@@ -104,11 +117,19 @@ impl<'a> Tracer<'a> {
     fn mesh(&self, tree: &Tree, ray: &Ray, query: Query) -> Option<Hit> {
         let probe = Probe::new(ray, tree.scale)?;
         let mut nearest = None;
-        self.walk(tree, &probe, query, |slot, far| {
-            let hit = self.quad(slot)?.intersect(&probe, far)?;
-            nearest = Some((2 * slot + hit.half, hit.distance, hit.weights));
-            Some(hit.distance)
-        });
+        self.walk(
+            tree,
+            &probe,
+            #[inline(always)]
+            |slot, far| {
+                let Some(quad) = self.quad(slot) else { return ControlFlow::Continue(far) };
+                let Some(hit) = quad.intersect(&probe, far) else {
+                    return ControlFlow::Continue(far);
+                };
+                nearest = Some((2 * slot + hit.half, hit.distance, hit.weights));
+                query.after_hit(hit.distance)
+            },
+        );
         let (slot, distance, weights): (_, _, Vec3A) = nearest?;
         let label = self.label(slot)?;
         let [_, u, v] = label.places().map(|place| weights[place]);
@@ -140,11 +161,12 @@ impl<'a> Tracer<'a> {
     ) -> Option<Hit> {
         let probe = Probe::new(ray, self.bvh.top.scale)?;
         let mut nearest = None;
-        self.walk(&self.bvh.top, &probe, query, |slot, _| {
-            let t_max = nearest.map_or(ray.t_max, |hit: Hit| hit.t);
-            let hit = test(self.bvh.primitives.get(slot as usize)?, &Ray { t_max, ..*ray })?;
+        self.walk(&self.bvh.top, &probe, |slot, far| {
+            let rest = Ray { t_max: nearest.map_or(ray.t_max, |hit: Hit| hit.t), ..*ray };
+            let found = self.bvh.primitives.get(slot as usize).and_then(|index| test(index, &rest));
+            let Some(hit) = found else { return ControlFlow::Continue(far) };
             nearest = Some(hit);
-            Some((hit.t * probe.unit).min(probe.far))
+            query.after_hit((hit.t * probe.unit).min(probe.far))
         });
         nearest
     }
@@ -154,18 +176,15 @@ impl<'a> Tracer<'a> {
         &self,
         tree: &Tree,
         probe: &Probe,
-        query: Query,
-        mut test: impl FnMut(u32, f32) -> Option<f32>,
+        visit: impl FnMut(u32, f32) -> ControlFlow<(), f32>,
     ) {
         if tree.nodes == 0 {
             return;
         }
-        let visit = |slot, far| match test(slot, far) {
-            Some(_) if query == Query::Any => ControlFlow::Break(()),
-            found => ControlFlow::Continue(found.unwrap_or(far)),
-        };
         let finished = match self.bvh.shape.format {
-            Format::Wide => wide::walk(&self.bvh.wide, (tree.root, tree.scale), probe, visit),
+            Format::Wide => {
+                dispatch!(self.level, simd => wide::walk(simd, &self.bvh.wide, (tree.root, tree.scale), probe, visit))
+            }
             Format::Compact => {
                 compact::walk(&self.bvh.compact, (tree.root, tree.scale), probe, visit)
             }
@@ -187,14 +206,55 @@ impl<'a> Tracer<'a> {
     }
 }
 
+#[inline(always)]
 pub(super) fn welded_quad(bvh: &BvhView<'_>, slot: usize) -> Option<Quad> {
     let first = bvh.blocks.get(slot / BLOCK)? as usize;
     let vertex = |index: u16| bvh.vertices.get(first.checked_add(index.into())?);
-    let [a, b, c, d] = bvh.short_quads.get(slot)?.map(vertex);
-    Some(Quad::from_corners([a?, b?, c?, d?]))
+    let [a, b, c, d] = bvh.short_quads.get(slot)?;
+    Some(Quad::from_corners([vertex(a)?, vertex(b)?, vertex(c)?, vertex(d)?]))
 }
 
 /// As `normalize_or_zero`, for vectors of any length.
 fn unit(v: Vec3) -> Vec3 {
     (v / v.abs().max_element()).normalize_or_zero()
+}
+
+#[cfg(all(test, feature = "obvhs"))]
+mod tests {
+    use alloc::vec::Vec;
+
+    use dunnage::rules::Natural;
+
+    use super::super::{Builder, Bvh, Mesh, reference};
+    use super::*;
+
+    /// The other suites run only the widest that the processor has.
+    #[test]
+    fn each_set_of_vector_instructions_finds_what_brute_force_does() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut point = || Vec3::new(rng.f32(), rng.f32(), rng.f32()) - 0.5;
+        let corners: Vec<_> = (0..500).map(|_| [point(); 3].map(|at| at + point() * 0.2)).collect();
+        let triangles: Vec<_> = (0..500).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect();
+        let mesh = Mesh { positions: corners.as_flattened(), triangles: &triangles };
+        let bytes = dunnage::to_vec::<Natural>(&Builder::default().mesh(mesh).unwrap()).unwrap();
+        let tracer = Tracer::new(dunnage::view::<Natural, Bvh>(&bytes).unwrap()).unwrap();
+
+        let mut levels = Vec::from([Level::baseline(), tracer.level]);
+        #[cfg(target_arch = "x86_64")]
+        {
+            levels.extend(tracer.level.as_sse4_2().map(Level::Sse4_2));
+            levels.extend(tracer.level.as_avx2().map(Level::Avx2));
+        }
+        let mut hits = 0;
+        for _ in 0..500 {
+            let ray = Ray { t_min: -0.1, ..Ray::new(point(), point()) };
+            let expected = reference::closest(&ray, &corners).map(|(_, triangle)| triangle);
+            hits += usize::from(expected.is_some());
+            for &level in &levels {
+                let found = Tracer { level, ..tracer }.closest(&ray).map(|hit| hit.primitive);
+                assert_eq!(found, expected, "{level:?}, {ray:?}");
+            }
+        }
+        assert!(hits > 100);
+    }
 }

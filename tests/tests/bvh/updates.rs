@@ -7,7 +7,7 @@ use dunnage_kernels::bvh::{Bvh, Changes, Instance, Leaves};
 use glam::{Affine3A, Vec3};
 
 use crate::scenes::Model;
-use crate::tracing::{BUILDERS, DEVICE};
+use crate::tracing::{BUILDERS, DEVICE, with_tracer};
 
 #[derive(DeviceData)]
 struct World {
@@ -91,4 +91,15 @@ fn welded_vertices_may_meet_in_place_but_parting_needs_a_full_write() {
     let changes = bvh.refit_mesh(0, apart.mesh()).unwrap();
     assert!(changes.has_grown());
     assert!(DEVICE.update(&mut buffer, |update| changes.send(&bvh, "", update)).is_err());
+}
+
+#[test]
+fn vertices_that_met_in_a_refit_can_part_again_in_place() {
+    let (apart, met) = (Model::flat(4), Model::flat(4).moved(|at| at.min(Vec3::splat(3.0))));
+    let mut world = World { name: Vec::new(), bvh: BUILDERS[2].mesh(apart.mesh()).unwrap() };
+    let stored = |bvh: &Bvh| with_tracer(bvh, |tracer| Vec::from_iter(tracer.stored_triangles()));
+    let built = stored(&world.bvh);
+    send(&mut world, |bvh| bvh.refit_mesh(0, met.mesh()).unwrap());
+    send(&mut world, |bvh| bvh.refit_mesh(0, apart.mesh()).unwrap());
+    assert_eq!(stored(&world.bvh), built);
 }

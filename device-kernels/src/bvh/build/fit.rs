@@ -4,16 +4,14 @@
 use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
-use std::collections::HashMap;
 
 use glam::Vec3;
 use rayon::prelude::*;
 
 use super::super::quad::Label;
-use super::super::records::BLOCK;
 use super::super::{Bounds, Bvh, Error, Format, Leaves, Quad, SCALES, Tree};
 use super::changes::{Changes, Runs};
-use super::mesh::{Mesh, bits};
+use super::mesh::Mesh;
 
 /// Fewer take less time than waking a thread does.
 const QUADS_FOR_A_THREAD: usize = 1 << 13;
@@ -40,12 +38,11 @@ impl Bvh {
     pub(super) fn quads_of(&self, tree: &Tree, mesh: &Mesh<'_>) -> Result<Vec<Quad>, Error> {
         let slots = indices(tree.first_slot..tree.first_slot + tree.slots, 0);
         let pairs = &self.labels.as_chunks().0[slots];
-        let quads: Option<_> = pairs
-            .par_iter()
-            .with_min_len(QUADS_FOR_A_THREAD)
-            .map(|pair| mesh.quad(pair.map(Label)))
-            .collect();
-        quads.ok_or(Error::Changed { kind: "triangles" })
+        let mut quads = vec![Quad::default(); pairs.len()];
+        let each = quads.par_iter_mut().zip(pairs).with_min_len(QUADS_FOR_A_THREAD);
+        each.try_for_each(|(quad, pair)| mesh.quad(pair.map(Label)).map(|found| *quad = found))
+            .ok_or(Error::Changed { kind: "triangles" })?;
+        Ok(quads)
     }
 
     pub(super) fn fit_mesh(&mut self, tree: Tree, quads: Vec<Quad>, changes: &mut Changes) -> Tree {
@@ -76,11 +73,12 @@ impl Bvh {
             exact[offset] = match self.shape.format {
                 Format::Wide => {
                     let mut node = self.wide[index];
+                    children.clear();
                     children.extend_from_slice(&exact[indices(node.inner(), tree.root)]);
                     children.extend_from_slice(&slots[indices(node.slots(), tree.first_slot)]);
-                    node.set_bounds(&children, scale);
+                    let bounds = node.set_bounds(&children, scale);
                     changed.overwrite(&mut self.wide, index, [node]);
-                    children.drain(..).collect()
+                    bounds
                 }
                 Format::Compact => {
                     let mut node = self.compact[index];
@@ -96,44 +94,4 @@ impl Bvh {
         }
         Tree { bounds, scale, ..tree }
     }
-
-    /// Vertices that were one may have parted, so every block from the first touched is welded anew.
-    /// If there are fewer than before, the spare ones stay, and the array keeps its length.
-    fn store_welded(&mut self, first: usize, quads: &[Quad], changes: &mut Changes) {
-        let first_block = first / BLOCK;
-        let unweld = |slot: usize| {
-            let vertices = &self.vertices[self.blocks[slot / BLOCK] as usize..];
-            Quad::from_corners(self.short_quads[slot].map(|index| vertices[usize::from(index)]))
-        };
-        let before = (first_block * BLOCK..first).map(unweld);
-        let after = (first + quads.len()..self.short_quads.len()).map(unweld);
-        let tail: Vec<_> = before.chain(quads.iter().copied()).chain(after).collect();
-
-        let mut vertex =
-            self.blocks.get(first_block).map_or(self.vertices.len(), |&at| at as usize);
-        let welded: Vec<_> = tail.par_chunks(BLOCK).map(weld_block).collect();
-        let held = self.vertices.len();
-        for (block, (vertices, quads)) in (first_block..).zip(welded) {
-            changes.blocks.overwrite(&mut self.blocks, block, [vertex as u32]);
-            changes.short_quads.overwrite(&mut self.short_quads, block * BLOCK, quads);
-            changes.vertices.overwrite(&mut self.vertices, vertex, vertices.iter().copied());
-            vertex += vertices.len();
-        }
-        changes.has_grown |= vertex > held;
-    }
-}
-
-fn weld_block(quads: &[Quad]) -> (Vec<Vec3>, Vec<[u16; 4]>) {
-    let mut vertices = Vec::new();
-    let mut known = HashMap::with_capacity(2 * quads.len());
-    let mut index = |corner| {
-        // One number is hashed in a single step, where an array takes one more for its length.
-        let key = bits(&corner).into_iter().fold(0, |key, word| key << 32 | u128::from(word));
-        *known.entry(key).or_insert_with(|| {
-            vertices.push(corner);
-            (vertices.len() - 1) as u16
-        })
-    };
-    let quads = quads.iter().map(|quad| quad.corners().map(&mut index)).collect();
-    (vertices, quads)
 }

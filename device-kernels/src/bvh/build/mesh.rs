@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::super::quad::Label;
@@ -37,6 +37,12 @@ impl Mesh<'_> {
 
     pub(super) fn check(&self, place: impl Fn(usize) -> Place) -> Result<(), Error> {
         at_most("triangles", self.triangles.len(), 2 * MAX_SLOTS)?;
+        // Folds with no early exit become vector code. Only a mesh that fails them is searched.
+        let last = self.triangles.as_flattened().iter().fold(0, |last, &index| last.max(index));
+        let all_near = self.positions.iter().fold(true, |all, &point| all & is_near(point));
+        if all_near && (last as usize) < self.positions.len() {
+            return Ok(());
+        }
         for (triangle, vertices) in self.triangles.iter().enumerate() {
             let (place, count) = (place(triangle), self.positions.len());
             for &index in vertices {
@@ -49,8 +55,7 @@ impl Mesh<'_> {
 
     #[inline]
     pub(super) fn has_area(&self, triangle: u32) -> bool {
-        let [a, b, c] = self.corners(triangle as usize);
-        (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3()) != glam::DVec3::ZERO
+        has_area(self.corners(triangle as usize))
     }
 
     /// The vertices of half a quad, in the quad's order.
@@ -69,9 +74,11 @@ impl Mesh<'_> {
     #[inline]
     pub(super) fn quad(&self, pair: Pair) -> Option<Quad> {
         let [[a, b, c], [d, shared @ ..]] = [self.vertices(pair[0]), self.vertices(pair[1])];
-        let has_area = pair.iter().any(|label| self.has_area(label.triangle()));
-        let at = |vertex: u32| self.positions[if has_area { vertex } else { a } as usize];
-        (shared == [b, c]).then(|| Quad::from_corners([at(a), at(b), at(c), at(d)]))
+        let is_joined = shared == [b, c];
+        let at = |vertex: u32| self.positions[vertex as usize];
+        let [a, b, c, d] = [at(a), at(b), at(c), at(d)];
+        let is_seen = has_area([a, b, c]) || has_area([d, b, c]);
+        is_joined.then(|| Quad::from_corners(if is_seen { [a, b, c, d] } else { [a; 4] }))
     }
 
     pub(super) fn bounds(&self, triangles: [u32; 2]) -> Bounds {
@@ -80,9 +87,18 @@ impl Mesh<'_> {
 }
 
 #[inline]
+fn has_area([a, b, c]: [Vec3; 3]) -> bool {
+    (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3()) != DVec3::ZERO
+}
+
+#[inline]
+fn is_near(point: Vec3) -> bool {
+    Vec3A::from(point).abs().cmple(Vec3A::splat(MAX_COORDINATE)).all()
+}
+
 pub(super) fn check_point(point: Vec3, place: Place) -> Result<(), Error> {
     match point {
-        _ if point.abs().cmple(Vec3::splat(MAX_COORDINATE)).all() => Ok(()),
+        _ if is_near(point) => Ok(()),
         _ if point.is_finite() => Err(Error::TooFar { place }),
         _ => Err(Error::NotFinite { place }),
     }

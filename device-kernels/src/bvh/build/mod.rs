@@ -13,6 +13,7 @@ mod instance;
 mod mesh;
 mod pairing;
 mod refit;
+mod welded;
 
 use alloc::vec::Vec;
 
