@@ -44,11 +44,15 @@ fn radiance(eye: vec3f, heading: vec3f, sun: vec3f, scatter: vec3f) -> vec3f {
         direction = scene_bvh_unit(reflect(direction, normal) + scatter * material.Metal.roughness);
     }
 
-    var light = ambient(normal);
-    if scene_bvh_any(origin, scene_bvh_unit(normal + scatter), 0.0, 0.2 * travelled) { light *= 0.25; }
+    // One call serves both rays, because a driver compiles the whole traversal again for each.
     let facing = dot(normal, sun);
-    if facing > 0.0 && !scene_bvh_any(origin, sun + 0.04 * scatter, 0.0, 3e38) { light += SUNLIGHT * facing; }
-    return tint * light;
+    var ray = vec4f(scene_bvh_unit(normal + scatter), 0.2 * travelled);
+    var hidden = vec2(true);
+    for (var index = 0; index < select(1, 2, facing > 0.0); index++) {
+        hidden[index] = scene_bvh_any(origin, ray.xyz, 0.0, ray.w);
+        ray = vec4f(sun + 0.04 * scatter, 3e38);
+    }
+    return tint * (ambient(normal) * select(1.0, 0.25, hidden.x) + SUNLIGHT * select(facing, 0.0, hidden.y));
 }
 
 fn sky(direction: vec3f) -> vec3f {
