@@ -66,7 +66,7 @@ impl Client {
     }
 
     pub(crate) fn on(backend: Backend) -> Self {
-        let planner = Planner::for_backend(backend.info().limits, backend.info().is_gpu);
+        let planner = Planner::for_device(backend.info());
         let selector = Selector::new(Tuning::default(), backend.info().into());
         let (scatter, layouts) = (scatter_kernel(), Mutex::new(Cache::new(256)));
         Self(Arc::new(Shared { backend, planner, scatter, layouts }), Arc::new(selector))

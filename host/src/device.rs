@@ -84,6 +84,8 @@ pub struct DeviceInfo {
     pub upload_path: UploadPath,
     /// Whether it has a clock of its own for timing launches.
     pub timestamps: bool,
+    /// Whether generated accessors move 64-bit words here. They do on a software driver that has them.
+    pub u64_words: bool,
     /// The limits that uploads and launches are checked against.
     pub limits: Limits,
 }

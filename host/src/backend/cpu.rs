@@ -30,6 +30,7 @@ impl Cpu {
             device_id: 0,
             upload_path: UploadPath::Direct,
             timestamps: false,
+            u64_words: false,
             limits: Limits {
                 buffer_bytes: LARGEST_BUFFER,
                 storage_binding_bytes: LARGEST_BUFFER,

@@ -71,6 +71,10 @@ impl Comparison<'_> {
                     shader_at,
                 );
             }
+            // WGSL's rules have no 64-bit numbers, so a pair of words is how one is sent.
+            (Shape::Scalar(Some(Scalar::U64)), _) if rust.kind == Kind::Vector(2) => {
+                self.scalar(layout.element(rust)) == Some(Scalar::U32)
+            }
             (Shape::Scalar(scalar), _) => scalar.is_some() && *scalar == self.scalar(rust),
             (Shape::Repeated { len, .. }, _) => match rust.kind.repeats() {
                 Some(repeats) => len.is_none_or(|len| len == repeats),

@@ -72,7 +72,7 @@ pub async fn round_trip_async<T: DeviceData + ?Sized>(
     value: &T,
 ) -> Result<(), Error> {
     let trip = RoundTrip::of(value)?;
-    for trial in trip.trials()? {
+    for trial in trip.trials_with(gpu.info().u64_words)? {
         let data = match trial.direction {
             Direction::Load => gpu.upload(value)?.into_raw(),
             _ => trial.upload(gpu)?,
@@ -118,8 +118,12 @@ impl RoundTrip {
     /// # Errors
     /// If no WGSL can be generated for the layout.
     pub fn trials(&self) -> Result<Vec<Trial<'_>>, Error> {
+        self.trials_with(false)
+    }
+
+    fn trials_with(&self, u64_words: bool) -> Result<Vec<Trial<'_>>, Error> {
         let inspection = Arc::new(inspect::inspect(&self.layout, &self.stream)?);
-        let binding = Binding::new("data", &self.layout);
+        let binding = Binding::new("data", &self.layout).u64_words(u64_words);
         let [loads, stores] =
             [binding, binding.writable()].map(|binding| Module::new().binding(binding));
         let (all_loads, all_stores) = (loads.generate()?, stores.generate()?);
@@ -132,6 +136,10 @@ impl RoundTrip {
                 module.clone(),
                 everything,
             )
+            .map(|mut trial| {
+                trial.u64_words = u64_words;
+                trial
+            })
         };
         Ok(vec![
             trial(Direction::Load, &loads, &all_loads)?,
@@ -140,12 +148,12 @@ impl RoundTrip {
         ])
     }
 
-    /// Runs every trial.
+    /// Runs every trial, with the words that launches use on this device.
     ///
     /// # Errors
     /// As [`round_trip`].
     pub fn run(&self, gpu: &Client) -> Result<(), Error> {
-        self.trials()?.iter().try_for_each(|trial| trial.run(gpu))
+        self.trials_with(gpu.info().u64_words)?.iter().try_for_each(|trial| trial.run(gpu))
     }
 }
 
@@ -182,6 +190,7 @@ impl Trial<'_> {
     async fn run_on(&self, gpu: &Client, data: RawBuffer) -> Result<Vec<u8>, Error> {
         // The shader declares the buffer itself, as the array of words that it is.
         let words = Arc::new(match self.words {
+            Words::Vec4 if self.u64_words => Layout::of::<[[Vector<u32, 2>; 2]], Storage>(),
             Words::Vec4 => Layout::of::<[Vector<u32, 4>], Storage>(),
             Words::Vec2 => Layout::of::<[Vector<u32, 2>], Storage>(),
             Words::U32 | Words::Atomic => Layout::of::<[u32], Storage>(),

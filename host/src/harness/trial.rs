@@ -39,6 +39,7 @@ pub struct Trial<'a> {
     pub(super) layout: &'a Arc<Layout>,
     pub(super) variable: String,
     pub(super) words: Words,
+    pub(super) u64_words: bool,
     /// The stream before the shader runs.
     pub(super) start: Vec<u8>,
     stream: &'a [u8],
@@ -119,6 +120,7 @@ impl<'a> Trial<'a> {
             layout,
             variable: generated.variables[0].clone(),
             words: generated.words[0].unwrap_or(Words::U32),
+            u64_words: false,
             start,
             stream,
             expected: tasks.flat,

@@ -12,7 +12,7 @@ use super::{Packing, Plan, grid};
 use crate::backend::lock;
 use crate::cache::Cache;
 use crate::shader::{Constants, Program, Resource, Special};
-use crate::{Error, Launch, LaunchProblem, Limits, Result};
+use crate::{DeviceInfo, Error, Launch, LaunchProblem, Limits, Result};
 
 /// The kernel, the variant, and what the launch changes about it.
 type ProgramKey = (KernelId, usize, Vec<Special>);
@@ -32,6 +32,7 @@ type ProgramKey = (KernelId, usize, Vec<Special>);
 pub struct Planner {
     limits: Limits,
     pub(super) runs_shaders: bool,
+    u64_words: bool,
     programs: Mutex<Cache<ProgramKey, Arc<Program>>>,
 }
 
@@ -73,11 +74,11 @@ pub(crate) struct Request<'a> {
 impl Planner {
     /// A planner for a device with these limits.
     pub fn new(limits: Limits) -> Self {
-        Self::for_backend(limits, true)
+        Self { limits, runs_shaders: true, u64_words: false, programs: Mutex::new(Cache::new(256)) }
     }
 
-    pub(crate) fn for_backend(limits: Limits, runs_shaders: bool) -> Self {
-        Self { limits, runs_shaders, programs: Mutex::new(Cache::new(256)) }
+    pub(crate) fn for_device(info: &DeviceInfo) -> Self {
+        Self { runs_shaders: info.is_gpu, u64_words: info.u64_words, ..Self::new(info.limits) }
     }
 
     /// Starts a launch that can be planned but not run. Give it shapes with [`Launch::assume`].
@@ -142,7 +143,8 @@ impl Planner {
         if let Some(program) = lock(&self.programs).get(&key) {
             return Ok(program);
         }
-        let program = Program::new(kernel.signature(), &kernel.variants()[variant], &key.2)?;
+        let program =
+            Program::new(kernel.signature(), &kernel.variants()[variant], &key.2, self.u64_words)?;
         program.check_limits(&self.limits)?;
         let program = Arc::new(program);
         lock(&self.programs).insert(key, program.clone());

@@ -45,6 +45,7 @@ pub(super) fn assemble<'a>(
     signature: &'a Signature,
     variant: &Variant,
     special: &[Special],
+    u64_words: bool,
 ) -> Result<Assembly<'a>, String> {
     let source = variant.wgsl_source().unwrap_or_default();
     let Some(items) = items(source) else {
@@ -79,7 +80,8 @@ pub(super) fn assemble<'a>(
     }
     for input in &generated {
         let space = input.space();
-        let binding = wgsl::Binding::new(input.name, input.layout).space(space);
+        let binding =
+            wgsl::Binding::new(input.name, input.layout).space(space).u64_words(u64_words);
         let binding = binding.at(0, place(input.resource, space));
         module = module.binding(if is(input, Special::Windowed) {
             binding.window(WINDOW)

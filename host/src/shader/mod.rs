@@ -115,13 +115,19 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn new(signature: &Signature, variant: &Variant, special: &[Special]) -> Result<Self> {
+    pub fn new(
+        signature: &Signature,
+        variant: &Variant,
+        special: &[Special],
+        u64_words: bool,
+    ) -> Result<Self> {
         if let Some(problem) = signature.problem() {
             return Err(Error::launch(signature, LaunchProblem::Signature(problem)));
         }
         let kernel = signature.name().to_owned();
         let error = |diagnostic| Error::Shader { kernel: kernel.clone(), diagnostic };
-        let mut assembly = assemble::assemble(signature, variant, special).map_err(error)?;
+        let mut assembly =
+            assemble::assemble(signature, variant, special, u64_words).map_err(error)?;
         let reflection = reflect::reflect(signature, &mut assembly, special).map_err(error)?;
         Ok(Self {
             kernel,

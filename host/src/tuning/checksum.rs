@@ -31,7 +31,7 @@ fn checksum(kernel: &Kernel, hardware: &Hardware) -> u64 {
         (variant.wgsl_source(), variant.entry_name(), variant.chosen_group_size()).hash(state);
         // The generated text changes from release to release, and is part of what was measured.
         let program =
-            variant.wgsl_source().and_then(|_| Program::new(signature, variant, &[]).ok());
+            variant.wgsl_source().and_then(|_| Program::new(signature, variant, &[], false).ok());
         program.as_ref().map(|program| program.shader.text()).hash(state);
     }
     // A cached winner is not checked again, and a Rust form has no text to show that it has changed.

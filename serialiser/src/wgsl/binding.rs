@@ -29,6 +29,7 @@ pub struct Binding<'a> {
     pub(super) location: Option<(u32, u32)>,
     pub(super) space: Space,
     pub(super) words: Option<Words>,
+    pub(super) may_use_u64: bool,
     pub(super) checks_size: bool,
     pub(super) window: Option<Window<'a>>,
 }
@@ -49,7 +50,16 @@ impl<'a> Binding<'a> {
     pub fn new(name: &'a str, layout: &'a Layout) -> Self {
         let is_uniform = layout.rules() == RuleSet::Uniform;
         let space = if is_uniform { Space::Uniform } else { Space::Read };
-        Self { name, layout, location: None, space, words: None, checks_size: true, window: None }
+        Self {
+            name,
+            layout,
+            location: None,
+            space,
+            words: None,
+            may_use_u64: false,
+            checks_size: true,
+            window: None,
+        }
     }
 
     /// Sets `@group` and `@binding`. Without this, the module's nth binding is binding n of group 0.
@@ -75,6 +85,13 @@ impl<'a> Binding<'a> {
     #[must_use]
     pub fn words(self, words: Words) -> Self {
         Self { words: Some(words), ..self }
+    }
+
+    /// Lets storage words of 8 and 16 bytes be declared as `u64` and `vec2<u64>`, which needs wgpu's
+    /// `SHADER_INT64`. A software driver moves one component at a time, and so has half as many to move.
+    #[must_use]
+    pub fn u64_words(self, may_use_u64: bool) -> Self {
+        Self { may_use_u64, ..self }
     }
 
     /// Leaves out `open`'s check that the buffer holds the whole stream, for a host that makes sure of it.

@@ -1,3 +1,8 @@
+// The halves of the 64-bit word that holds byte `at`.
+fn LOAD_PAIR(at: u32) -> vec2u {
+    return dunnage_split2(PAIR_AT);
+}
+
 // The 32-bit word that holds byte `at`.
 fn LOAD_WORD(at: u32) -> u32 {
     return WORD_AT;

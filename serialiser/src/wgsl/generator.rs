@@ -13,7 +13,7 @@ use super::tokens::called_names;
 use super::types::Types;
 use super::walk::{Frame, Walk};
 use super::words::Buffer;
-use super::{Accessor, Binding, Error, FaultSite, Generated, Space, plain, push_line};
+use super::{Accessor, Binding, Error, FaultSite, Generated, Space, Words, plain, push_line};
 use crate::layout::{Layout, Node};
 
 pub(super) struct Generator<'a> {
@@ -98,8 +98,8 @@ impl<'a> Generator<'a> {
     ) -> Result<(), Error> {
         let (layout, name) = (binding.layout, binding.name);
         let open = self.library.names.claim(&format!("{name}_open"));
-        let [array, load_word, load_bits, store_bits, holder, offsets] =
-            ["words", "load_word", "load_bits", "store_bits", "offsets", "Offsets"]
+        let [array, load_pair, load_word, load_bits, store_bits, holder, offsets] =
+            ["words", "load_pair", "load_word", "load_bits", "store_bits", "offsets", "Offsets"]
                 .map(|suffix| self.internal_name(&format!("{name}_{suffix}")));
         let walk = Walk::new(layout, types, &load_word, &mut self.library, &mut self.budget);
         let (mut sites, frame) = walk.run(binding, &holder)?;
@@ -108,7 +108,10 @@ impl<'a> Generator<'a> {
         }
 
         let words = choose_words(binding, &mut sites, self.called.is_some())?;
-        let buffer = Buffer { words, array, load_word, load_bits, store_bits };
+        let is_paired =
+            binding.may_use_u64 && words >= Words::Vec2 && binding.space != Space::Uniform;
+        let buffer =
+            Buffer { words, is_paired, array, load_pair, load_word, load_bits, store_bits };
         self.declare(buffer.declaration(binding, frame.position.offset));
         self.library.add_each(&buffer.helpers());
         let held = frame.declaration(&offsets);

@@ -53,29 +53,31 @@ impl<'a, 'c> Loader<'a, 'c> {
 
     /// The 32-bit word at `offset`, shifted so that the byte there is lowest.
     fn bits(&mut self, Source(start, size): Source<'_>, offset: usize) -> String {
-        let (address, array, width) =
-            (start.plus(offset), &self.context.buffer.array, self.context.buffer.words.size());
+        let (address, buffer) = (start.plus(offset), self.context.buffer);
+        let (array, width) = (&buffer.array, buffer.words.size());
         let Some(byte) = address.phase(4) else {
-            return self.once(format!("{}({})", self.context.buffer.load_bits, address.bytes()));
+            return self.once(format!("{}({})", buffer.load_bits, address.bytes()));
         };
-        let word = match (address.phase(width), self.context.buffer.words) {
-            (None, _) => self.once(format!(
-                "{}({})",
-                self.context.buffer.load_word,
-                start.plus(offset.wrapping_sub(byte)).bytes()
-            )),
-            (_, Words::Atomic) => self.once(format!("atomicLoad(&{array}[{}])", address.index(4))),
-            (_, Words::U32) => self.once(format!("{array}[{}]", address.index(4))),
-            (Some(phase), _) => {
-                let (vector, component) =
-                    (format!("{array}[{}]", address.index(width)), COMPONENTS[phase / 4]);
-                // A vector that reaches outside the value would load words that nothing uses.
-                if phase <= offset && offset - phase + width <= size {
-                    format!("{}.{component}", self.once(vector))
-                } else {
-                    self.once(format!("{vector}.{component}"))
-                }
+        let call = |helper: &str, phase| {
+            format!("{helper}({})", start.plus(offset.wrapping_sub(phase)).bytes())
+        };
+        let word = match (address.phase(width), address.phase(8).filter(|_| buffer.is_paired)) {
+            _ if buffer.words == Words::Atomic => {
+                self.once(format!("atomicLoad(&{array}[{}])", address.index(4)))
             }
+            _ if buffer.words == Words::U32 => self.once(format!("{array}[{}]", address.index(4))),
+            // A vector that reaches outside the value would load words that nothing uses.
+            (Some(phase), _) if phase <= offset && offset - phase + width <= size => {
+                let vector = self.once(buffer.load_vector(&address.index(width)));
+                format!("{vector}.{}", COMPONENTS[phase / 4])
+            }
+            (_, Some(phase)) => {
+                format!("{}.{}", self.once(call(&buffer.load_pair, phase)), COMPONENTS[phase / 4])
+            }
+            (Some(phase), None) => {
+                self.once(format!("{array}[{}].{}", address.index(width), COMPONENTS[phase / 4]))
+            }
+            (None, None) => self.once(call(&buffer.load_word, byte)),
         };
         if byte == 0 { word } else { format!("({word} >> {}u)", 8 * byte) }
     }

@@ -210,7 +210,7 @@ impl<'a, 'c> Storer<'a, 'c> {
                     self.stores,
                     "    {array}[{}] = {};",
                     at.index(step),
-                    construct(words.wgsl(), parts)
+                    construct(&self.context.buffer.vector_constructor(), parts)
                 ),
             }
         }

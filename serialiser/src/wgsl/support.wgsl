@@ -44,3 +44,19 @@ fn dunnage_to_bf16(value: f32) -> u32 {
     let nan = (bits >> 16u) | select(0u, 0x40u, (bits & 0x7f0000u) == 0u);
     return select(dunnage_round(bits, 16u), nan, (bits & 0x7fffffffu) > 0x7f800000u);
 }
+
+fn dunnage_split2(word: u64) -> vec2u {
+    return vec2u(u32(word), u32(word >> 32u));
+}
+
+fn dunnage_split4(word: vec2<u64>) -> vec4u {
+    return vec4u(dunnage_split2(word.x), dunnage_split2(word.y));
+}
+
+fn dunnage_join2(x: u32, y: u32) -> u64 {
+    return u64(x) | (u64(y) << 32u);
+}
+
+fn dunnage_join4(x: u32, y: u32, z: u32, w: u32) -> vec2<u64> {
+    return vec2(dunnage_join2(x, y), dunnage_join2(z, w));
+}

@@ -27,22 +27,16 @@ impl Words {
             Self::Vec4 => 16,
         }
     }
-
-    pub(super) fn wgsl(self) -> &'static str {
-        match self {
-            Self::Atomic => "atomic<u32>",
-            Self::U32 => "u32",
-            Self::Vec2 => "vec2u",
-            Self::Vec4 => "vec4u",
-        }
-    }
 }
 
 /// A binding's array of words and its helper functions, by name.
 #[derive(Clone, Debug)]
 pub(super) struct Buffer {
     pub(super) words: Words,
+    /// Whether each pair of a vector's components is declared as one `u64`.
+    pub(super) is_paired: bool,
     pub(super) array: String,
+    pub(super) load_pair: String,
     pub(super) load_word: String,
     pub(super) load_bits: String,
     pub(super) store_bits: String,
@@ -55,7 +49,32 @@ impl Buffer {
             Space::Uniform => format!(", {}", len.div_ceil(self.words.size()).max(1)),
             _ => String::new(),
         };
-        format!("{} {}: array<{}{count}>;\n", binding.declaration(), self.array, self.words.wgsl())
+        let word = match (self.words, self.is_paired) {
+            (Words::Atomic, _) => "atomic<u32>",
+            (Words::U32, _) => "u32",
+            (Words::Vec2, false) => "vec2u",
+            (Words::Vec2, true) => "u64",
+            (Words::Vec4, false) => "vec4u",
+            (Words::Vec4, true) => "vec2<u64>",
+        };
+        format!("{} {}: array<{word}{count}>;\n", binding.declaration(), self.array)
+    }
+
+    /// The word at `index` as a `vec2u` or a `vec4u`, if the words are vectors.
+    pub(super) fn load_vector(&self, index: &str) -> String {
+        let word = format!("{}[{index}]", self.array);
+        match self.is_paired {
+            true => format!("dunnage_split{}({word})", self.words.size() / 4),
+            false => word,
+        }
+    }
+
+    /// What makes such a word from its 32-bit parts.
+    pub(super) fn vector_constructor(&self) -> String {
+        match (self.is_paired, self.words.size() / 4) {
+            (true, parts) => format!("dunnage_join{parts}"),
+            (false, parts) => format!("vec{parts}u"),
+        }
     }
 
     /// The paragraphs of `buffer.wgsl` for this binding.
@@ -63,15 +82,22 @@ impl Buffer {
         let word = match self.words {
             Words::Atomic => "atomicLoad(&WORDS[at >> 2u])",
             Words::U32 => "WORDS[at >> 2u]",
+            _ if self.is_paired => "LOAD_PAIR(at)[(at >> 2u) & 1u]",
             Words::Vec2 => "WORDS[at >> 3u][(at >> 2u) & 1u]",
             Words::Vec4 => "WORDS[at >> 4u][(at >> 2u) & 3u]",
         };
-        let template = include_str!("buffer.wgsl").replace("WORD_AT", word);
+        let pair = match self.words {
+            Words::Vec4 => "WORDS[at >> 4u][(at >> 3u) & 1u]",
+            _ => "WORDS[at >> 3u]",
+        };
+        let template =
+            include_str!("buffer.wgsl").replace("WORD_AT", word).replace("PAIR_AT", pair);
         let mut text = String::new();
         let mut copied = 0;
         for token in super::tokens(&template) {
             let name = match token.text {
                 "WORDS" => &self.array,
+                "LOAD_PAIR" => &self.load_pair,
                 "LOAD_WORD" => &self.load_word,
                 "LOAD_BITS" => &self.load_bits,
                 "STORE_BITS" => &self.store_bits,

@@ -5,7 +5,7 @@ use dunnage::random::{Floats, Random};
 use dunnage::rules::RuleSet;
 use dunnage::{DeviceData, f16};
 use dunnage_host::harness::{Direction, Error, RoundTrip};
-use dunnage_host::round_trip;
+use dunnage_host::{Client, round_trip};
 use dunnage_tests::layouts::random_layout;
 use glam::{Affine2, Affine3A, BVec3, DVec3, I16Vec3, Mat3, Mat3A, Quat, U8Vec4, Vec3A};
 
@@ -13,7 +13,16 @@ use crate::gpu;
 
 #[test]
 fn random_layouts_pass_at_every_base_alignment() {
-    let gpu = gpu();
+    pass_random_layouts(&gpu());
+}
+
+/// On lavapipe those give 64-bit words.
+#[test]
+fn random_layouts_pass_with_every_feature_of_the_device() {
+    pass_random_layouts(&Client::new().unwrap());
+}
+
+fn pass_random_layouts(gpu: &Client) {
     let seeds = std::env::var("DUNNAGE_LAYOUTS").map_or(28, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let layout = random_layout(RuleSet::Natural, seed)
@@ -21,7 +30,7 @@ fn random_layouts_pass_at_every_base_alignment() {
         let stream = Random::default().floats(Floats::Any).bytes(&layout, seed);
         RoundTrip::new(layout, stream)
             .unwrap()
-            .run(&gpu)
+            .run(gpu)
             .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
     }
 }

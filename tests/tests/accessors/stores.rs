@@ -2,8 +2,9 @@
 
 use dunnage::halves::{Rounding, round};
 use dunnage::{Append, Atomic, DeviceData, bf16, f16};
+use dunnage_host::{Client, Kernel, Signature};
 
-use crate::after;
+use crate::{after, gpu};
 
 #[test]
 fn a_half_is_rounded_to_even_and_leaves_its_neighbour_alone() {
@@ -120,4 +121,39 @@ fn atomics_count_and_compare_with_their_sign() {
         winners: Atomic(-1),
     };
     assert_eq!(after(&start, 120, body), expected);
+}
+
+#[test]
+fn a_software_driver_moves_whole_records_in_64_bit_words() {
+    #[derive(Clone, Copy, Debug, PartialEq, DeviceData)]
+    #[repr(align(8))]
+    struct Odd([u32; 6]);
+    #[derive(Clone, Copy, Debug, PartialEq, DeviceData)]
+    #[repr(align(16))]
+    struct Even([u32; 4]);
+
+    let signature = Signature::new("mix").input::<(Vec<Odd>, Vec<Even>)>("given");
+    let kernel = Kernel::new(signature.output::<[Odd]>("odd").output::<[Even]>("even"))
+        .wgsl("fn main(i: u32) { odd_set(i, given_0(1u - i)); even_set(i, given_1(1u - i)); }");
+    let odds = [Odd([1, 2, 3, 4, 5, u32::MAX]), Odd([u32::MAX, 8, 9, 10, 11, 12])];
+    let evens = [Even([13, 14, 15, 1 << 31]), Even([1 << 31, 18, 19, 20])];
+    for gpu in [gpu(), Client::new().unwrap()] {
+        let given = gpu.upload(&(odds.to_vec(), evens.to_vec())).unwrap();
+        let (mut odd, mut even) = (gpu.reserve::<Odd>(2).unwrap(), gpu.reserve::<Even>(2).unwrap());
+        let mut launch = gpu.launch(&kernel);
+        launch.bind("given", &given).unwrap().bind("odd", &mut odd).unwrap();
+        let plan = launch.bind("even", &mut even).unwrap().plan().unwrap();
+        for words in [
+            "given_words: array<vec2<u64>>",
+            "odd_words: array<u64>",
+            "even_words: array<vec2<u64>>",
+        ] {
+            assert_eq!(plan.wgsl().unwrap().contains(words), gpu.info().u64_words, "{words}");
+        }
+        launch.run().unwrap();
+        drop(launch);
+        assert_eq!(gpu.read::<Vec<Odd>>(&odd).unwrap(), [odds[1], odds[0]]);
+        assert_eq!(gpu.read::<Vec<Even>>(&even).unwrap(), [evens[1], evens[0]]);
+    }
+    assert!(!gpu().info().u64_words);
 }

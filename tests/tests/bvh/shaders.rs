@@ -125,12 +125,20 @@ fn a_walk_of_seventy_thousand_steps_is_right_or_an_error_and_never_a_miss() {
 #[cfg(target_os = "linux")]
 fn opengl_finds_the_hits_that_brute_force_does() {
     let options = Options { backend: Some("gl".into()), ..Options::default() };
-    let client = Client::with_options(&options).unwrap();
+    assert_pleats_agree(&Client::with_options(&options).unwrap());
+}
+
+#[test]
+fn a_device_with_every_feature_finds_the_hits_that_brute_force_does() {
+    assert_pleats_agree(&Client::new().unwrap());
+}
+
+fn assert_pleats_agree(client: &Client) {
     let pleats = Model::grid(6, |x, y| vec3(x as f32, y as f32, 3.0 * ((x + y) % 2) as f32));
     let (rays, triangles) = (pleats.rays(&mut Rng::with_seed(41), 600), pleats.corners());
     for builder in [BUILDERS[0], BUILDERS[3]] {
         let bvh = builder.mesh(pleats.mesh()).unwrap();
-        let outcomes = launch(&client, &kernel(bvh.shape()), &client.upload(&bvh).unwrap(), &rays);
+        let outcomes = launch(client, &kernel(bvh.shape()), &client.upload(&bvh).unwrap(), &rays);
         for (ray, outcome) in rays.iter().zip(outcomes.unwrap()) {
             let verdict = judge(ray, &triangles, outcome.answer(), closest(ray, &triangles));
             assert_ne!(verdict, Verdict::Mismatch, "{builder:?} {ray:?}");

@@ -5,8 +5,10 @@ use crate::{DeviceInfo, Error, Limits, Options, Result, UploadPath};
 const MAPPABLE: wgpu::Features = wgpu::Features::MAPPABLE_PRIMARY_BUFFERS;
 
 /// Asked for where the adapter has them, so that shaders may use them. Nothing of ours needs one.
-const SHADER_FEATURES: wgpu::Features =
-    wgpu::Features::SHADER_F16.union(wgpu::Features::SUBGROUP).union(wgpu::Features::IMMEDIATES);
+const SHADER_FEATURES: wgpu::Features = wgpu::Features::SHADER_F16
+    .union(wgpu::Features::SHADER_INT64)
+    .union(wgpu::Features::SUBGROUP)
+    .union(wgpu::Features::IMMEDIATES);
 
 pub(crate) async fn list_adapters() -> Vec<DeviceInfo> {
     let adapters = instance(None).enumerate_adapters(wgpu::Backends::all()).await;
@@ -105,16 +107,18 @@ pub(super) fn describe(
     limits: &wgpu::Limits,
     forced_path: Option<UploadPath>,
 ) -> Result<DeviceInfo> {
+    let is_software = adapter.device_type == wgpu::DeviceType::Cpu;
     Ok(DeviceInfo {
         upload_path: upload_path(&adapter, features, forced_path)?,
         is_gpu: true,
-        is_software: adapter.device_type == wgpu::DeviceType::Cpu,
+        is_software,
         backend: adapter.backend.to_str().to_owned(),
         driver: format!("{} {}", adapter.driver, adapter.driver_info).trim().to_owned(),
         vendor_id: adapter.vendor,
         device_id: adapter.device,
         name: adapter.name,
         timestamps: features.contains(wgpu::Features::TIMESTAMP_QUERY),
+        u64_words: is_software && features.contains(wgpu::Features::SHADER_INT64),
         limits: limits.into(),
     })
 }
