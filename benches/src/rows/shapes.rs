@@ -35,6 +35,21 @@ fn random<T: DeviceData>(max_len: usize) -> Result<T> {
     Ok(Random::default().max_len(max_len).length("", LEN).value(1)?)
 }
 
+fn encode(value: &impl DeviceData, memory: &mut [u8]) -> Result {
+    kept(dunnage::encode::<Natural>(black_box(value), &mut Slice::new(memory)))
+}
+
+fn decode<T: DeviceData>(bytes: &[u8]) -> Result<T> {
+    Ok(dunnage::from_bytes::<Natural, T>(black_box(bytes))?)
+}
+
+/// Keeps the work that made a value from being optimised away.
+fn kept<T, E: Into<Box<dyn std::error::Error + Send + Sync>>>(
+    made: std::result::Result<T, E>,
+) -> Result {
+    made.map(|value| drop(black_box(value))).map_err(Into::into)
+}
+
 fn against_rkyv<T>(bench: &mut dyn Bench, case: &str, value: &T) -> Result
 where
     T: DeviceData
@@ -47,39 +62,23 @@ where
     let (mut ours, mut theirs) = (dunnage::to_vec::<Natural>(value)?, AlignedVec::<16>::new());
     theirs.resize(2 * ours.len(), 0);
     let (mut arena, mut end) = (Arena::new(), 0);
-    bench.race(
-        row("shape-encode", "rkyv into a slice"),
-        &mut || {
-            Ok(dunnage::encode::<Natural>(black_box(value), &mut Slice::new(&mut ours))
-                .map(drop)?)
-        },
-        &mut || {
-            let writer = Buffer::from(&mut theirs[..]);
-            end =
-                rkyv::api::high::to_bytes_in_with_alloc(black_box(value), writer, arena.acquire())?
-                    .len();
-            Ok(())
-        },
-    )?;
+    let mut their_encode = || {
+        let (writer, arena) = (Buffer::from(&mut theirs[..]), arena.acquire());
+        end = rkyv::api::high::to_bytes_in_with_alloc(black_box(value), writer, arena)?.len();
+        Ok(())
+    };
+    let encoding = row("shape-encode", "rkyv into a slice");
+    bench.race(encoding, &mut || encode(value, &mut ours), &mut their_encode)?;
     let (ours, theirs) = (&ours[..], &theirs[..end]);
     bench.race(
         row("shape-view", "rkyv, checked access"),
-        &mut || Ok(dunnage::view::<Natural, T>(black_box(ours)).map(|view| _ = black_box(view))?),
-        &mut || {
-            Ok(rkyv::access::<T::Archived, Error>(black_box(theirs))
-                .map(|view| _ = black_box(view))?)
-        },
+        &mut || kept(dunnage::view::<Natural, T>(black_box(ours))),
+        &mut || kept(rkyv::access::<T::Archived, Error>(black_box(theirs))),
     )?;
-    let (owned, their_owned) = (
-        || dunnage::from_bytes::<Natural, T>(black_box(ours)),
-        || rkyv::from_bytes::<T, Error>(black_box(theirs)),
-    );
-    bench.race(
-        row("shape-decode", "rkyv, checked and owned"),
-        &mut || Ok(owned().map(|value| _ = black_box(value))?),
-        &mut || Ok(their_owned().map(|value| _ = black_box(value))?),
-    )?;
-    check(owned()? == *value && their_owned()? == *value, case)
+    let their_decode = || rkyv::from_bytes::<T, Error>(black_box(theirs));
+    let decoding = row("shape-decode", "rkyv, checked and owned");
+    bench.race(decoding, &mut || kept(decode::<T>(ours)), &mut || kept(their_decode()))?;
+    check(decode::<T>(ours)? == *value && their_decode()? == *value, case)
 }
 
 pub fn run(bench: &mut dyn Bench) -> Result {
@@ -101,27 +100,11 @@ pub fn run(bench: &mut dyn Bench) -> Result {
         peer: "our own rows",
         target: None,
     };
-    bench.race(
-        row,
-        &mut || {
-            Ok(dunnage::encode::<Natural>(black_box(&columns), &mut Slice::new(&mut ours))
-                .map(drop)?)
-        },
-        &mut || {
-            Ok(dunnage::encode::<Natural>(black_box(&rows), &mut Slice::new(&mut theirs))
-                .map(drop)?)
-        },
-    )?;
+    bench.race(row, &mut || encode(&columns, &mut ours), &mut || encode(&rows, &mut theirs))?;
     bench.race(
         Row { id: "shape-decode", ..row },
-        &mut || {
-            Ok(dunnage::from_bytes::<Natural, Columns<Padded>>(black_box(&ours))
-                .map(|value| _ = black_box(value))?)
-        },
-        &mut || {
-            Ok(dunnage::from_bytes::<Natural, Vec<Padded>>(black_box(&theirs))
-                .map(|value| _ = black_box(value))?)
-        },
+        &mut || kept(decode::<Columns<Padded>>(&ours)),
+        &mut || kept(decode::<Vec<Padded>>(&theirs)),
     )?;
-    check(dunnage::from_bytes::<Natural, Columns<Padded>>(&ours)? == columns, row.case)
+    check(decode::<Columns<Padded>>(&ours)? == columns, row.case)
 }
