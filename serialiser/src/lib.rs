@@ -33,6 +33,7 @@ const _: () = assert!(usize::BITS >= 32, "dunnage needs a target of at least 32 
 
 mod base;
 pub mod container;
+mod copy;
 mod data;
 mod decode;
 mod encode;

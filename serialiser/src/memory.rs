@@ -234,10 +234,9 @@ pub(crate) fn to_vec<T: DeviceData, R: Rules>(
     check_records::<T, R>(bytes, offset)?;
     let count = bytes.len() / size_of::<T>();
     let mut items = Vec::<T>::with_capacity(count);
-    // SAFETY: the new allocation has room for `count` values, and `bytes` holds that many.
-    unsafe {
-        bytes.as_ptr().copy_to_nonoverlapping(items.as_mut_ptr().cast(), count * size_of::<T>())
-    };
+    let room = core::ptr::NonNull::from(items.spare_capacity_mut()).cast();
+    // SAFETY: the new allocation has room for `count` values.
+    unsafe { crate::copy::copy(room, &bytes[..count * size_of::<T>()], None) };
     // SAFETY: by the claim, the checked records just copied are values of `T`.
     unsafe { items.set_len(count) };
     Ok(items)

@@ -32,16 +32,10 @@ impl<'a> Cursor<'a> {
         Self { rest: bytes, offset: 0, base }
     }
 
-    /// The padding for `align` that is due `ahead` bytes from here.
-    #[inline(always)]
-    pub(crate) fn padding(&self, ahead: usize, align: Alignment) -> usize {
-        align.padding(self.base.wrapping_add(self.offset).wrapping_add(ahead))
-    }
-
     /// Skips to a multiple of `align`, and takes `len` bytes.
     #[inline(always)]
     pub(crate) fn take(&mut self, align: Alignment, len: usize) -> Result<Span<'a>, Error> {
-        let padding = self.padding(0, align);
+        let padding = align.padding(self.base.wrapping_add(self.offset));
         let Some(aligned) = self.rest.get(padding..) else {
             let kind =
                 ErrorKind::Truncated { needed: padding.saturating_add(len), left: self.rest.len() };

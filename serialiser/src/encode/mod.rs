@@ -22,4 +22,4 @@ pub use output::Output;
 #[cfg(feature = "alloc")]
 pub use serialiser::to_vec;
 pub use serialiser::{Serialiser, encode, encoded_len, unpadded_len};
-pub use writer::{BulkCopy, Writer};
+pub use writer::Writer;

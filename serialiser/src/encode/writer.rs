@@ -9,14 +9,8 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
+use crate::copy::{BulkCopy, copy};
 use crate::layout::Alignment;
-
-/// Copies `source` to `destination`, which is valid for that many writes and does not overlap it. A sink's
-/// owner can supply one to use threads or streaming stores. It must write every byte before it returns.
-pub type BulkCopy = unsafe fn(destination: NonNull<u8>, source: &[u8]);
-
-/// Below this, a call through a pointer costs more than any [`BulkCopy`] gains.
-const BULK_THRESHOLD: usize = 4096;
 
 /// The memory that a [`Sink`](crate::sink::Sink) lends to the encoder.
 #[derive(Debug)]
@@ -89,12 +83,8 @@ impl Writer<'_> {
     #[inline(always)]
     pub(crate) fn put(&mut self, bytes: &[u8]) {
         let Some(at) = self.claim(bytes.len()) else { return };
-        match self.bulk_copy {
-            // SAFETY: `at` has room, and the writer's memory is not borrowed by anyone else.
-            Some(copy) if bytes.len() >= BULK_THRESHOLD => unsafe { copy(at, bytes) },
-            // SAFETY: as above.
-            _ => unsafe { at.as_ptr().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) },
-        }
+        // SAFETY: `at` has room, and the writer's memory is not borrowed by anyone else.
+        unsafe { copy(at, bytes, self.bulk_copy) }
     }
 
     /// As `put`, for bytes whose length is not a constant. A few are two overlapping moves, which costs

@@ -14,14 +14,17 @@ use crate::{Error, ErrorKind};
 /// Past this many bytes, arrays whose length is free are left as short as they may be.
 const SOFT_LIMIT: usize = 1 << 20;
 
-pub(super) fn fill(settings: &Random, layout: &Layout, mut draws: impl Draws) -> Vec<u8> {
+pub(super) fn fill(
+    settings: &Random,
+    layout: &Layout,
+    mut draws: impl Draws,
+) -> Result<Vec<u8>, Error> {
     let lengths = lengths(settings, layout, &mut draws);
     let mut filler =
         Filler { layout, settings, lengths, draws, stream: Vec::new(), length_fields: Vec::new() };
-    let len = walk(layout, isize::MAX as usize, &mut filler)
-        .unwrap_or_else(|error| panic!("cannot make a random value: {error}"));
+    let len = walk(layout, isize::MAX as usize, &mut filler)?;
     filler.stream.resize(len, 0);
-    filler.stream
+    Ok(filler.stream)
 }
 
 /// The lengths that were set, and one for every indexed array, since an index can come before its array.

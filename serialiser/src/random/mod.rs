@@ -70,6 +70,11 @@ impl Random {
     /// # Panics
     /// If the lengths that were set make a value that no stream can hold.
     pub fn bytes(&self, layout: &Layout, seed: u64) -> Vec<u8> {
+        self.stream(layout, seed)
+            .unwrap_or_else(|error| panic!("cannot make a random value: {error}"))
+    }
+
+    fn stream(&self, layout: &Layout, seed: u64) -> Result<Vec<u8>, Error> {
         let mut generator = fastrand::Rng::with_seed(seed);
         fill(self, layout, move || generator.u64(..))
     }
@@ -79,7 +84,7 @@ impl Random {
     /// # Errors
     /// If a length that was fixed does not fit the type.
     pub fn value<T: DeviceData>(&self, seed: u64) -> Result<T, Error> {
-        crate::from_bytes::<Natural, T>(&self.bytes(&Layout::of::<T, Natural>(), seed))
+        crate::from_bytes::<Natural, T>(&self.stream(&Layout::of::<T, Natural>(), seed)?)
     }
 
     /// A proptest strategy, which shrinks towards empty arrays, first variants and zeros.
@@ -93,7 +98,7 @@ impl Random {
             "a fixed length does not fit the type",
             move |draws| {
                 let mut draws = draws.into_iter();
-                let bytes = fill(&random, &layout, move || draws.next().unwrap_or(0));
+                let bytes = fill(&random, &layout, move || draws.next().unwrap_or(0)).ok()?;
                 crate::from_bytes::<Natural, T>(&bytes).ok()
             },
         )

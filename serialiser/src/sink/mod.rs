@@ -10,7 +10,8 @@ mod write_only;
 pub use aligned::AlignedBytes;
 pub use write_only::WriteOnly;
 
-pub use crate::encode::{BulkCopy, Writer};
+pub use crate::copy::BulkCopy;
+pub use crate::encode::Writer;
 use crate::layout::Alignment;
 
 #[cfg(feature = "alloc")]

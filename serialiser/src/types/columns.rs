@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 
-use crate::decode::{Cursor, Reader, Record, Source, Span, try_collect};
+use crate::decode::{Cursor, Reader, Record, Source, try_collect};
 use crate::encode::{self, Output, Visitor, Writer};
 use crate::error::Step;
 use crate::layout::{Alignment, Kind, Member, Place, Type};
@@ -154,7 +154,6 @@ impl<'a, T: DeviceData, R: Rules> ColumnsRef<'a, T, R> {
     fn row(&self, index: usize) -> Result<T, Error> {
         T::from_members(&mut Row {
             columns: self.columns,
-            passed: 0,
             len: self.len,
             index,
             rules: PhantomData::<R>,
@@ -179,8 +178,6 @@ impl<T: DeviceData + fmt::Debug, R: Rules> fmt::Debug for ColumnsRef<'_, T, R> {
 
 struct Row<'a, R> {
     columns: Cursor<'a>,
-    /// The bytes of the columns before the next field's.
-    passed: usize,
     len: usize,
     index: usize,
     rules: PhantomData<R>,
@@ -201,10 +198,7 @@ impl<R: Rules> Source for Row<'_, R> {
     #[inline(always)]
     fn member<T: DeviceData>(&mut self, place: Place) -> Result<T, Error> {
         let field = const { T::TYPE.extent(R::SET) };
-        // The columns were found whole. With no check here, this arithmetic moves out of a loop over rows.
-        let start = self.passed + self.columns.padding(self.passed, field.column_align());
-        self.passed = start + self.len * field.stride();
-        Record::<R>::new(Span { bytes: self.columns.rest, offset: self.columns.offset })
-            .part(start + self.index * field.stride(), || Step::Field(place.name))
+        let column = self.columns.elements(field.column_align(), self.len, field.stride())?;
+        Record::<R>::new(column).part(self.index * field.stride(), || Step::Field(place.name))
     }
 }

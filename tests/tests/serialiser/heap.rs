@@ -11,13 +11,14 @@ use crate::{bytes_of, words};
 
 #[test]
 fn a_pointer_is_stored_as_what_it_points_to() {
+    type More<'a> = (Rc<str>, Cow<'a, [u32]>);
     #[derive(DeviceData, Debug, PartialEq)]
     struct Shared<'a> {
         flag: Box<bool>,
         pair: Rc<(u8, u16)>,
         ids: Arc<[u16]>,
         name: Cow<'a, str>,
-        more: Option<Arc<(Rc<str>, Cow<'a, [u32]>)>>,
+        more: Option<Rc<More<'a>>>,
     }
     #[derive(DeviceData)]
     struct Plain {
@@ -33,7 +34,7 @@ fn a_pointer_is_stored_as_what_it_points_to() {
         pair: Rc::new((2, 3)),
         ids: Arc::new([4, 5]),
         name: "abc".into(),
-        more: Some(Arc::new(("".into(), [6][..].into()))),
+        more: Some(Rc::new(("".into(), [6][..].into()))),
     });
     assert_eq!(words(&bytes), [0x2_0001, 3, 2, 0x5_0004, 3, 0x0163_6261, 0, 1, 6]);
     let shared = view::<Natural, Shared<'_>>(&bytes).unwrap();

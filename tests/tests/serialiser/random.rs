@@ -93,6 +93,12 @@ fn every_length_field_holds_the_length() {
 }
 
 #[test]
+fn a_length_that_no_count_holds_is_an_error() {
+    let error = Random::default().length("", 1 << 32).value::<Vec<u8>>(1).unwrap_err();
+    assert_eq!(error.kind(), dunnage::ErrorKind::TooManyElements { count: 1 << 32 });
+}
+
+#[test]
 fn lengths_and_the_range_of_floats_can_be_set() {
     let values: Vec<f32> = Random::default().length("", 500).floats(Floats::Unit).value(1).unwrap();
     assert!(values.len() == 500 && values.iter().all(|value| value.abs() <= 1.0));

@@ -35,6 +35,18 @@ fn each_sink_takes_the_same_bytes_with_stale_padding_overwritten() {
 }
 
 #[test]
+fn a_long_array_is_copied_whole_wherever_in_its_page_it_lands() {
+    let items: Vec<u8> = (0..5001u32).map(|index| (index % 251) as u8 + 1).collect();
+    let mut memory = vec![0; 2 * items.len()];
+    for start in 0..4096 {
+        let stream = &mut memory[start..][..4 + items.len()];
+        encode::<Natural>(&items, &mut Slice::new(stream)).unwrap();
+        assert!(stream[4..] == items);
+        assert!(dunnage::from_bytes::<Natural, Vec<u8>>(stream).unwrap() == items);
+    }
+}
+
+#[test]
 fn wgsl_rules_go_to_any_sink() {
     let value = [Vector([1u32, 2, 3]); 2];
     let mut bounded = heapless::Vec::<u8, 32>::new();
