@@ -109,7 +109,7 @@ impl fmt::Display for Quoted<'_> {
 pub(super) struct Name<'a>(pub &'a str);
 
 impl Name<'_> {
-    pub fn is_plain(&self) -> bool {
+    fn is_plain(&self) -> bool {
         self.0.starts_with(|first: char| first.is_ascii_alphabetic())
             && self.0.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
     }

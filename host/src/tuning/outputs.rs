@@ -3,6 +3,7 @@
 //! Floats that are close enough are made equal, appended elements are sorted, and what is left must
 //! be the same byte for byte.
 
+use dunnage::inspect::bits;
 use dunnage::layout::{Kind, Layout, NodeId, Scalar};
 use dunnage::outline::{Outline, Run};
 use dunnage::{bf16, f16};
@@ -64,7 +65,7 @@ impl<'a> Numbers<'a> {
         let members = match node.extent.kind {
             Kind::Scalar(scalar) => return each(Number { offset, scalar, field }),
             Kind::Enum(tag) => {
-                let held = node.variant_with(bits(&bytes[offset..][..tag.size()]));
+                let held = node.variant_with(bits(&bytes[offset..][..tag.size()]) as u64);
                 held.map_or(0..0, |held| held..held + 1)
             }
             Kind::Struct => 0..node.members.len(),
@@ -119,10 +120,6 @@ impl<'a> Numbers<'a> {
     }
 }
 
-fn bits(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
-}
-
 impl Number {
     fn range(self) -> std::ops::Range<usize> {
         self.offset..self.offset + self.scalar.size()
@@ -135,7 +132,7 @@ impl Number {
             Scalar::F16 => (f16::from_bits(bits as u16).into(), f16::EPSILON.into()),
             Scalar::Bf16 => (bf16::from_bits(bits as u16).into(), bf16::EPSILON.into()),
             Scalar::F32 => (f32::from_bits(bits as u32).into(), f32::EPSILON.into()),
-            Scalar::F64 => (f64::from_bits(bits), f64::EPSILON),
+            Scalar::F64 => (f64::from_bits(bits as u64), f64::EPSILON),
             _ => return None,
         })
     }

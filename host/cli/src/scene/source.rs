@@ -99,32 +99,23 @@ impl Source {
     }
 
     pub fn load(&self, needs: Needs) -> Result<Loaded> {
-        let Needs { size, byte_limit, keep_triangles, .. } = needs;
         let (start, spinner) = (Instant::now(), busy("loading"));
-        let mut model = match self.mesh.as_ref().map(|path| (path, files::read(path))) {
+        let mut model = match &self.mesh {
             None => Model::built_in(),
-            Some((_, Ok(bytes))) if bytes.starts_with(&container::MAGIC) => {
-                let baked = Baked::open(&bytes).within(self.name())?;
-                if self.accepts(&baked.scene, byte_limit)? {
-                    let triangles = if keep_triangles { baked.triangles() } else { Vec::new() };
-                    let mut scene = baked.scene;
-                    scene.camera = self.aim.camera(Some(scene.camera), scene.bvh.bounds(), size)?;
-                    let (load_time, build_time) = (start.elapsed(), Duration::ZERO);
-                    return Ok(Loaded {
-                        bytes: byte_len(&scene)?,
-                        scene,
-                        triangles,
-                        load_time,
-                        build_time,
-                    });
+            Some(path) => match files::read(path)? {
+                bytes if bytes.starts_with(&container::MAGIC) => {
+                    let baked = Baked::open(&bytes).within(self.name())?;
+                    if self.accepts(&baked.scene, needs.byte_limit)? {
+                        return self.reuse(baked, needs, start);
+                    }
+                    baked.into_model()
                 }
-                baked.into_model()
-            }
-            Some((path, bytes)) => {
-                let (model, warnings) = model::parse(path, &bytes?).within(self.name())?;
-                spinner.suspend(|| warnings.iter().for_each(warn));
-                model
-            }
+                bytes => {
+                    let (model, warnings) = model::parse(path, &bytes).within(self.name())?;
+                    spinner.suspend(|| warnings.iter().for_each(warn));
+                    model
+                }
+            },
         };
         let load_time = start.elapsed();
 
@@ -133,10 +124,18 @@ impl Source {
         let bvh = self.build(&model, needs).within(self.name())?;
         let build_time = start.elapsed() - load_time;
 
-        let kept = if keep_triangles { 0..model.triangles.len() } else { 0..0 };
+        let kept = if needs.keep_triangles { 0..model.triangles.len() } else { 0..0 };
         let triangles = kept.map(|triangle| model.mesh().corners(triangle)).collect();
-        let camera = self.aim.camera(model.camera, bvh.bounds(), size)?;
+        let camera = self.aim.camera(model.camera, bvh.bounds(), needs.size)?;
         let scene = model.into_scene(camera, bvh);
+        Ok(Loaded { bytes: byte_len(&scene)?, scene, triangles, load_time, build_time })
+    }
+
+    fn reuse(&self, baked: Baked<'_>, needs: Needs, start: Instant) -> Result<Loaded> {
+        let triangles = if needs.keep_triangles { baked.triangles() } else { Vec::new() };
+        let mut scene = baked.scene;
+        scene.camera = self.aim.camera(Some(scene.camera), scene.bvh.bounds(), needs.size)?;
+        let (load_time, build_time) = (start.elapsed(), Duration::ZERO);
         Ok(Loaded { bytes: byte_len(&scene)?, scene, triangles, load_time, build_time })
     }
 
