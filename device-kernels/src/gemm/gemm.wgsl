@@ -5,6 +5,8 @@
 // element once and shares it through workgroup memory. Tiles are vectors and matrices with no loops
 // over them, so that they stay in registers and the lanes that a variant does not use fold away.
 
+// dunnage_fault UNFINISHED: the driver ended a sum early; use a newer one, or a smaller k
+
 // One element from each of up to eight rows of a, or columns of b.
 alias Strip = mat2x4f;
 

@@ -56,14 +56,11 @@ impl Tiling {
              const STAGED = {is_staged};\n",
             include_str!("gemm.wgsl")
         );
-        let variant = Variant::new(name)
-            .wgsl(source)
-            .fault("UNFINISHED", "the driver ended a sum early; use a newer one, or a smaller k")
-            .grid(move |dims| {
-                let across = dims.get("n")?.div_ceil(columns * group_x);
-                let down = dims.get("m")?.div_ceil(rows * group_y);
-                Some(Grid::Groups([across, down, dims.get("batch")?]))
-            });
+        let variant = Variant::new(name).wgsl(source).grid(move |dims| {
+            let across = dims.get("n")?.div_ceil(columns * group_x);
+            let down = dims.get("m")?.div_ceil(rows * group_y);
+            Some(Grid::Groups([across, down, dims.get("batch")?]))
+        });
         match if is_staged { group_x } else { unroll } {
             1 => variant,
             step => variant.requires(Condition::new("k", Test::MultipleOf(step))),

@@ -28,7 +28,6 @@ pub struct Variant {
     wgsl: Option<Arc<str>>,
     entry: Option<String>,
     group_size: Option<[u32; 3]>,
-    faults: Vec<(String, String)>,
     requirements: Vec<Condition>,
     grid: Option<Arc<GridRule>>,
     rust: Option<Arc<RustForm>>,
@@ -42,7 +41,6 @@ impl Variant {
             wgsl: None,
             entry: None,
             group_size: None,
-            faults: Vec::new(),
             requirements: Vec::new(),
             grid: None,
             rust: None,
@@ -74,14 +72,6 @@ impl Variant {
     #[must_use]
     pub fn group_size(mut self, size: [u32; 3]) -> Self {
         self.group_size = Some(size);
-        self
-    }
-
-    /// Declares a fault of the shader's own. `dunnage_raise(NAME, index, 0u)` raises it, and the
-    /// next read or sync fails with `message`.
-    #[must_use]
-    pub fn fault(mut self, name: impl Into<String>, message: impl Into<String>) -> Self {
-        self.faults.push((name.into(), message.into()));
         self
     }
 
@@ -128,11 +118,6 @@ impl Variant {
     /// What [`group_size`](Self::group_size) was given.
     pub fn chosen_group_size(&self) -> Option<[u32; 3]> {
         self.group_size
-    }
-
-    /// What [`fault`](Self::fault) was given.
-    pub fn faults(&self) -> &[(String, String)] {
-        &self.faults
     }
 
     /// What [`requires`](Self::requires) was given.

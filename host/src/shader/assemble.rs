@@ -75,9 +75,6 @@ pub(super) fn assemble<'a>(
     let header = launch_header(signature, place(Resource::Header, Space::Uniform));
     let ours = format!("{}\n{header}", entry.source);
     let mut module = Module::new().used_by(&ours);
-    for (name, message) in variant.faults() {
-        module = module.fault(name, message);
-    }
     for input in &generated {
         let space = input.space();
         let binding =

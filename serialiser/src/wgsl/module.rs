@@ -11,7 +11,6 @@ use crate::layout::Layout;
 #[derive(Clone, Debug, Default)]
 pub struct Module<'a> {
     bindings: Vec<Binding<'a>>,
-    faults: Vec<(&'a str, &'a str)>,
     source: Option<&'a str>,
 }
 
@@ -29,16 +28,9 @@ impl<'a> Module<'a> {
         self
     }
 
-    /// Declares a constant that the shader can raise, as `dunnage_raise(NAME, index, 0u)`. A line
-    /// `// dunnage_fault NAME: message` in the source given to [`Self::used_by`] does the same.
-    #[must_use]
-    pub fn fault(mut self, name: &'a str, message: &'a str) -> Self {
-        self.faults.push((name, message));
-        self
-    }
-
     /// Generates only what `source` uses, keeps clear of its names, and gives each binding the widest words
-    /// that its stores allow.
+    /// that its stores allow. A line `// dunnage_fault NAME: message` in it declares a constant that it can
+    /// raise, as `dunnage_raise(NAME, index, 0u)`.
     #[must_use]
     pub fn used_by(mut self, source: &'a str) -> Self {
         self.source = Some(source);
@@ -50,12 +42,12 @@ impl<'a> Module<'a> {
     /// would be too large.
     pub fn generate(&self) -> Result<Generated, Error> {
         let mut generator = Generator::new(&self.bindings, self.source);
-        let in_source = self
+        let faults = self
             .source
             .unwrap_or_default()
             .lines()
             .filter_map(|line| line.trim().strip_prefix("// dunnage_fault ")?.split_once(": "));
-        for (name, message) in self.faults.iter().copied().chain(in_source) {
+        for (name, message) in faults {
             generator.fault(name, message);
         }
         for (index, binding) in self.bindings.iter().enumerate() {

@@ -74,9 +74,10 @@ fn a_full_append_array_is_a_fault_and_keeps_what_fitted() {
 
 #[test]
 fn a_shader_can_raise_a_fault_of_its_own() {
-    let variant = Variant::new("only")
-        .fault("TOO_DEEP", "the stack overflowed")
-        .wgsl("fn main(i: u32) { if i == 70u { dunnage_raise(TOO_DEEP, i, 0u); } }");
+    let variant = Variant::new("only").wgsl(
+        "// dunnage_fault TOO_DEEP: the stack overflowed
+        fn main(i: u32) { if i == 70u { dunnage_raise(TOO_DEEP, i, 0u); } }",
+    );
     let (client, kernel) = (gpu(), Kernel::new(Signature::new("walk")).variant(variant));
     client.launch(&kernel).items(100).run().unwrap();
     assert_fails_with(client.sync(), &["\"walk\"", "the stack overflowed", "70"]);
@@ -96,9 +97,11 @@ fn raw_bytes_whose_count_runs_past_their_end_are_a_fault() {
 
 #[test]
 fn a_fault_in_the_last_of_several_dispatches_names_its_launch() {
-    let variant = Variant::new("only").fault("LAST", "the last item").group_size([1, 1, 1]);
-    let variant =
-        variant.wgsl("fn main(i: u32) { if i == 70000u { dunnage_raise(LAST, i, 0u); } }");
+    let variant = Variant::new("only").group_size([1, 1, 1]);
+    let variant = variant.wgsl(
+        "// dunnage_fault LAST: the last item
+        fn main(i: u32) { if i == 70000u { dunnage_raise(LAST, i, 0u); } }",
+    );
     let (client, kernel) = (gpu(), Kernel::new(Signature::new("walk")).variant(variant));
     for items in [70_000, 70_001, 5] {
         client.launch(&kernel).items(items).run().unwrap();
