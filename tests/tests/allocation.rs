@@ -9,7 +9,7 @@ use dunnage::random::Random;
 use dunnage::rules::{Natural, Storage};
 use dunnage::sink::Slice;
 use dunnage::{Columns, DeviceData, Serialiser, Vector, inspect};
-use dunnage_host::{Client, Options, UploadPath};
+use dunnage_host::{Client, Kernel, Options, Signature, UploadPath};
 use memory::allocated_by;
 
 #[derive(DeviceData)]
@@ -86,4 +86,24 @@ fn an_upload_of_rows_keeps_only_their_lengths() {
     // Eight bytes a row, in a vector that may have doubled its way there.
     let most = 4 * 8 * rows.len() + BOOKKEEPING;
     allocated_by_transfers(&rows).for_each(|bytes| assert!(bytes < most, "{bytes}"));
+}
+
+#[test]
+fn running_a_launch_again_allocates_nothing() {
+    let signature = Signature::new("scale").in_out::<[f32]>("data").shape(["n"]).params::<f32>();
+    let kernel =
+        Kernel::new(signature).wgsl("fn main(i: u32) { data_set(i, data(i) * params()); }");
+    let gpu = Client::new().unwrap();
+    let mut data = gpu.upload(&[1.0f32; 64][..]).unwrap();
+    let mut launch = gpu.launch(&kernel);
+    launch.bind("data", &mut data).unwrap();
+    let mut run_batch = || {
+        let run = |factor| launch.params(&factor).unwrap().run().unwrap();
+        let ((), allocated) = allocated_by(|| [2.0f32, 0.5, 3.0].into_iter().for_each(run));
+        gpu.sync().unwrap();
+        allocated
+    };
+    assert!(run_batch() > 0, "the first compiles a shader");
+    assert_eq!(run_batch(), 0);
+    assert_eq!(gpu.read::<Vec<f32>>(&data).unwrap(), [9.0; 64]);
 }

@@ -15,6 +15,7 @@ pub(crate) use destination::Destination;
 use dunnage::sink::AlignedBytes;
 pub use pool::MemoryStats;
 
+use crate::plan::Few;
 use crate::{DeviceInfo, Error, Plan, Result};
 
 /// How the one async body of a call waits for the device.
@@ -35,7 +36,7 @@ fn no_device() -> Error {
     Error::Unsupported("the CPU back end has no wgpu device".into())
 }
 
-fn on_device<'m>(memories: impl IntoIterator<Item = &'m Memory>) -> Vec<&'m gpu::Memory> {
+fn on_device<'m>(memories: impl IntoIterator<Item = &'m Memory>) -> Few<&'m gpu::Memory> {
     memories.into_iter().filter_map(Memory::on_device).collect()
 }
 

@@ -9,6 +9,7 @@ use web_time::Instant;
 
 use super::{Bound, Launch};
 use crate::backend::{Mapped, Memory, Wait, aligned_zeros, lock};
+use crate::plan::Few;
 use crate::{Client, Error, LaunchProblem, Plan, RawBuffer, Result};
 
 /// What measured a [`Timing`].
@@ -109,7 +110,7 @@ impl Launch<'_> {
         open.map(|(layout, len)| self.client()?.reserve_raw(layout.clone(), len)).collect()
     }
 
-    fn buffers<'b>(&'b self, scratch: &'b [RawBuffer]) -> Result<Vec<&'b RawBuffer>> {
+    fn buffers<'b>(&'b self, scratch: &'b [RawBuffer]) -> Result<Few<&'b RawBuffer>> {
         let mut scratch = scratch.iter();
         let buffer = |(slot, bound): (usize, &'b Bound<'_>)| {
             let buffer = match bound {
@@ -138,7 +139,7 @@ impl Client {
         let Some(form) = plan.variant().rust_form().filter(|_| plan.program().is_none()) else {
             return self.queue_shader(plan, buffers);
         };
-        let mut held = Vec::new();
+        let mut held = Few::new();
         for (slot, buffer) in plan.kernel().signature().slots().iter().zip(buffers) {
             held.push(
                 bring_to_host(&buffer.memory, buffer.binding_len(), slot.access().writes(), wait)
@@ -186,7 +187,7 @@ fn call<'b>(
         OnHost::InPlace(bytes) => Some(lock(bytes)),
         _ => None,
     };
-    let mut guards: Vec<_> = held.iter().map(lock_in_place).collect();
+    let mut guards: Few<_> = held.iter().map(lock_in_place).collect();
     let slots = held.iter_mut().zip(&mut guards).zip(buffers).map(|((held, guard), buffer)| {
         let stream = buffer.stream_range();
         match (held, guard) {

@@ -12,7 +12,7 @@ use dunnage_kernels::{Access, Grid, Kernel, Signature};
 pub use execute::{Clock, Timing};
 pub use slots::Argument;
 
-use crate::plan::Request;
+use crate::plan::{Few, Params, Request};
 use crate::shader::Constants;
 use crate::{Client, Error, LaunchProblem, Plan, Planner, RawBuffer, Result};
 
@@ -43,10 +43,11 @@ pub struct Launch<'a> {
     kernel: &'a Kernel,
     /// The caller's name, then the kernel's.
     names: Vec<(&'a str, &'a str)>,
+    /// A `Vec`, because dropping a `SmallVec` would keep the buffers borrowed to the end of the scope.
     bound: Vec<Bound<'a>>,
     /// Symbols, by index, that the caller has set.
-    set_dims: Vec<(usize, u32)>,
-    params: Option<Vec<u8>>,
+    set_dims: Few<(usize, u32)>,
+    params: Option<Params>,
     constants: Constants,
     variant: Option<usize>,
     grid: Option<Grid>,
@@ -64,7 +65,7 @@ impl<'a> Launch<'a> {
             kernel,
             names: Vec::new(),
             bound: vec![Bound::Nothing; kernel.signature().slots().len()],
-            set_dims: Vec::new(),
+            set_dims: Few::new(),
             params: None,
             constants: Constants::new(),
             variant: None,

@@ -8,6 +8,7 @@ use dunnage_kernels::Signature;
 use super::Launch;
 use super::slots::describe;
 use crate::buffer::Footprint;
+use crate::plan::Params;
 use crate::{Error, LaunchProblem, Result};
 
 impl Launch<'_> {
@@ -30,7 +31,7 @@ impl Launch<'_> {
             return Err(self.wrong_params(describe(&Layout::of::<P, R>())));
         };
         let base = Base(layout.base_alignment());
-        let mut bytes = vec![0; base.encoded_len::<R>(params)?];
+        let mut bytes = Params::from_elem(0, base.encoded_len::<R>(params)?);
         base.encode::<R>(params, &mut sink::Slice::new(&mut bytes))?;
         self.params = Some(bytes);
         Ok(self)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Bound, Launch};
 use crate::backend::Wait;
-use crate::plan::Request;
+use crate::plan::{Few, Request};
 use crate::tuning::{Choice, Problem, Reason};
 use crate::{LaunchProblem, Plan, RawBuffer, Result};
 
@@ -96,7 +96,7 @@ impl Launch<'_> {
     }
 
     /// The value of each of the signature's symbols.
-    pub(crate) fn sizes(&self) -> Result<Vec<u32>> {
+    pub(crate) fn sizes(&self) -> Result<Few<u32>> {
         self.solve(None)?.complete().map_err(|problem| self.error(problem))
     }
 

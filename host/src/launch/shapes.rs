@@ -4,13 +4,13 @@ use dunnage_kernels::{Dim, Dims, Signature};
 
 use super::{Bound, Launch};
 use crate::buffer::{Footprint, element_count};
-use crate::plan::Extent;
+use crate::plan::{Extent, Few};
 use crate::{LaunchProblem, Result};
 
 /// The value of each symbol, so far as it is known.
 pub(super) struct Solution<'a> {
     signature: &'a Signature,
-    values: Vec<Option<u32>>,
+    values: Few<Option<u32>>,
 }
 
 impl Solution<'_> {
@@ -39,7 +39,7 @@ impl Solution<'_> {
         Err(LaunchProblem::Shape { name: name.into(), expected, given: shape.into() })
     }
 
-    pub fn complete(&self) -> Result<Vec<u32>, LaunchProblem> {
+    pub fn complete(&self) -> Result<Few<u32>, LaunchProblem> {
         let symbols = self.values.iter().zip(self.signature.symbols());
         symbols
             .map(|(value, symbol)| {
@@ -63,7 +63,7 @@ impl<'a> Launch<'a> {
         let symbols = self.signature().symbols();
         let index = self.find("size", symbol, symbols.iter().map(String::as_str))?;
         let earlier = self.set_dims.clone();
-        self.set_dims.retain(|&(set, _)| set != index);
+        self.set_dims.retain(|&mut (set, _)| set != index);
         if let Some(solved) = self.solve(None)?.get(index).filter(|&solved| solved != size) {
             self.set_dims = earlier;
             let symbol = symbol.into();
@@ -87,7 +87,8 @@ impl<'a> Launch<'a> {
     /// Solves from what is set and bound, leaving out a slot that is about to be bound again.
     pub(super) fn solve(&self, except: Option<usize>) -> Result<Solution<'a>> {
         let signature = self.signature();
-        let mut solution = Solution { signature, values: vec![None; signature.symbols().len()] };
+        let mut solution =
+            Solution { signature, values: Few::from_elem(None, signature.symbols().len()) };
         for &(symbol, size) in &self.set_dims {
             solution.values[symbol] = Some(size);
         }
@@ -118,7 +119,7 @@ impl<'a> Launch<'a> {
                 let dims = Dims::new(signature.symbols(), dims);
                 let axes = slot.shape().unwrap_or_default().iter();
                 let len =
-                    element_count(&axes.filter_map(|dim| dims.size(dim)).collect::<Vec<_>>())?;
+                    element_count(&axes.filter_map(|dim| dims.size(dim)).collect::<Few<_>>())?;
                 (len, Some(len))
             }
         };

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use dunnage_kernels::Grid;
 
+use super::EachDispatch;
 use crate::{Error, Result};
 
 /// More than any real launch needs, and few enough to list.
@@ -55,9 +56,9 @@ pub(super) fn dispatches(
     group_size: [u32; 3],
     groups_per_axis: u32,
     window: Option<u32>,
-) -> Result<Vec<Dispatch>> {
+) -> Result<EachDispatch<Dispatch>> {
     if items.contains(&0) {
-        return Ok(Vec::new());
+        return Ok(EachDispatch::new());
     }
     let groups = groups(items, group_size);
     let mut step = [groups_per_axis.max(1); 3];
@@ -73,7 +74,7 @@ pub(super) fn dispatches(
     let what = || "dispatches in one launch".into();
     Error::check_limit(count, MOST_DISPATCHES, what, "use larger workgroups, or more launches")?;
 
-    let mut dispatches = Vec::with_capacity(count as usize);
+    let mut dispatches = EachDispatch::with_capacity(count as usize);
     let starts = |axis: usize| (0..groups[axis]).step_by(step[axis] as usize);
     for z in starts(2) {
         for y in starts(1) {

@@ -16,8 +16,18 @@ pub use grid::Dispatch;
 pub use log::{ArgumentLog, LogEntry};
 pub use planner::Planner;
 pub(crate) use planner::{Extent, Request};
+use smallvec::SmallVec;
 
 use crate::shader::Program;
+
+/// A list with an item for each slot or size, which for nearly every kernel takes no allocation.
+pub(crate) type Few<T> = SmallVec<[T; 8]>;
+
+/// The bytes of a parameter record.
+pub(crate) type Params = SmallVec<[u8; 64]>;
+
+/// A list with an item for each dispatch. Only a very large launch has more than one.
+pub(crate) type EachDispatch<T> = SmallVec<[T; 1]>;
 
 /// What a launch will do. [`Launch::plan`](crate::Launch::plan) makes one.
 #[derive(Clone, Debug)]
@@ -26,11 +36,11 @@ pub struct Plan {
     variant: usize,
     /// `None` if the Rust form runs.
     program: Option<Arc<Program>>,
-    dims: Vec<u32>,
+    dims: Few<u32>,
     items: [u32; 3],
-    params: Vec<u8>,
-    slots: Vec<Extent>,
-    dispatches: Vec<Dispatch>,
+    params: Params,
+    slots: Few<Extent>,
+    dispatches: EachDispatch<Dispatch>,
     packing: Packing,
     /// Whether the runtime makes it for its own ends, so that faults do not count it.
     is_internal: bool,

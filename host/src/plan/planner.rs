@@ -8,7 +8,7 @@ use dunnage::rules::RuleSet;
 use dunnage::wgsl::Space;
 use dunnage_kernels::{Access, Dims, Grid, Kernel, KernelId, Variant};
 
-use super::{Packing, Plan, grid};
+use super::{EachDispatch, Few, Packing, Params, Plan, grid};
 use crate::backend::lock;
 use crate::cache::Cache;
 use crate::shader::{Constants, Program, Resource, Special};
@@ -65,10 +65,10 @@ pub(crate) struct Request<'a> {
     pub kernel: &'a Kernel,
     pub variant: Option<usize>,
     pub grid: Option<Grid>,
-    pub dims: Vec<u32>,
-    pub params: Vec<u8>,
+    pub dims: Few<u32>,
+    pub params: Params,
     pub constants: Constants,
-    pub slots: Vec<Extent>,
+    pub slots: Few<Extent>,
 }
 
 impl Planner {
@@ -95,7 +95,7 @@ impl Planner {
             let what = || format!("bytes in {:?} of kernel {:?}", slot.name(), signature.name());
             Error::check_limit(extent.bytes, self.limits.buffer_bytes, what, "split the work")?;
         }
-        let (mut program, mut dispatches) = (None, Vec::new());
+        let (mut program, mut dispatches) = (None, EachDispatch::new());
         let items;
         if self.runs_shaders && kernel.variants()[variant].wgsl_source().is_some() {
             let grid = grid.ok_or_else(|| request.error(LaunchProblem::NoGrid))?;

@@ -52,13 +52,13 @@ impl Scatter {
                 script.memory.copy_from(origin, copies)?;
             }
             let len = (bytes[bytes.len() - 1].0 + 1 - start).next_multiple_of(4);
-            let slots = vec![
+            let slots = smallvec::smallvec![
                 Extent { start, ..Extent::whole(len, None) },
                 Extent::whole(script.binding_len(), None),
             ];
             let grid = Some(Grid::Items([bytes.len() as u32, 1, 1]));
-            let (kernel, dims, params) = (client.scatter_kernel(), Vec::new(), Vec::new());
-            let constants = Default::default();
+            let kernel = client.scatter_kernel();
+            let (dims, params, constants) = Default::default();
             let request = Request { kernel, variant: None, grid, dims, params, constants, slots };
             let plan = client.planner().plan(request)?.internal();
             client.backend().launch(&plan, [target, &script.memory])?;

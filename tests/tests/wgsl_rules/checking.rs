@@ -29,7 +29,10 @@ fn twelve_byte_vertices_are_not_an_array_of_vec3() {
 #[test]
 fn a_u64_in_a_shader_is_a_pair_of_unsigned_words() {
     assert!(report::<[glam::UVec2]>("", "array<u64>").is_empty());
-    assert_eq!(report::<[glam::Vec2]>("", "array<u64>"), ["data[]: Vector<f32, 2> at 0 / u64 at 0"]);
+    assert_eq!(
+        report::<[glam::Vec2]>("", "array<u64>"),
+        ["data[]: Vector<f32, 2> at 0 / u64 at 0"]
+    );
 }
 
 #[test]

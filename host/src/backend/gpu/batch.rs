@@ -9,7 +9,7 @@ use super::faults::LaunchLog;
 use super::{Gpu, Memory};
 use crate::backend::pool::Role;
 use crate::backend::{Wait, lock};
-use crate::plan::{ARGUMENT_BYTES, Plan};
+use crate::plan::{ARGUMENT_BYTES, EachDispatch, Plan};
 use crate::shader::Program;
 use crate::{Error, Result};
 
@@ -139,7 +139,7 @@ impl Gpu {
         program: &Arc<Program>,
         plan: &Plan,
         memories: &[&Memory],
-        dispatches: Vec<Dispatch>,
+        dispatches: EachDispatch<Dispatch>,
     ) -> Result<()> {
         let step = u64::from(!plan.is_internal());
         let launch = self.launches.fetch_add(step, Ordering::Relaxed) + step;

@@ -99,7 +99,8 @@ impl Gpu {
         let spare = lock(&shared.spare_readback).take();
         let create = || self.catch(|| record_buffer(&self.device, wgpu::BufferUsages::MAP_READ));
         let readback = spare.map_or_else(create, Ok)?;
-        let entries = std::mem::take(&mut batch.log.entries);
+        // The log keeps its room, so that launches need not allocate.
+        let entries: Vec<_> = batch.log.entries.drain(..).collect();
         let regions = vec![Region { from: 0, to: 0, len: RECORD_BYTES }];
         batch.commands.push(Command::Copy { from: record.clone(), to: readback.clone(), regions });
         batch.commands.push(Command::Clear { buffer: record.clone(), len: RECORD_BYTES });

@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
 use dunnage::wgsl::Space;
+use smallvec::SmallVec;
 
 use super::commands::Dispatch;
 use super::{Gpu, Memory};
 use crate::backend::lock;
 use crate::cache::Cache;
-use crate::plan::Plan;
+use crate::plan::{EachDispatch, Plan};
 use crate::shader::{Binding, ENTRY_POINT, Program, Resource, Shader, tidy};
 use crate::{Error, Result};
 
@@ -32,7 +33,7 @@ pub(super) struct Group {
 pub(super) type BindGroups = Vec<wgpu::BindGroup>;
 
 /// The pipeline's id, then the block, offset and length of each slot.
-type BindKey = Vec<u64>;
+type BindKey = Box<[u64]>;
 
 pub(super) struct Pipelines {
     pipelines: Mutex<Cache<Shader, Arc<Pipeline>>>,
@@ -65,23 +66,22 @@ impl Gpu {
         program: &Program,
         plan: &Plan,
         memories: &[&Memory],
-    ) -> Result<Vec<Dispatch>> {
+    ) -> Result<EachDispatch<Dispatch>> {
         let pipeline = self.pipeline(program)?;
         let prepare_one = |index| {
-            let mut key = Vec::with_capacity(1 + 3 * memories.len());
-            key.push(pipeline.id);
+            let mut key = SmallVec::<[u64; 32]>::from_slice(&[pipeline.id]);
             for (slot, memory) in memories.iter().enumerate() {
                 let range = plan.bound_range(index, slot);
                 key.extend([memory.block.id, range.start, range.end]);
             }
-            let cached = lock(&self.pipelines.bind_groups).get(&key);
+            let cached = lock(&self.pipelines.bind_groups).get(&key[..]);
             let bind_groups = match cached {
                 Some(bind_groups) => bind_groups,
                 None => {
                     let resource =
                         |binding: &Binding| self.resource(binding, plan, index, memories);
                     let made = Arc::new(self.bind_groups(&pipeline, program, resource)?);
-                    lock(&self.pipelines.bind_groups).insert(key, made.clone());
+                    lock(&self.pipelines.bind_groups).insert(key.into_boxed_slice(), made.clone());
                     made
                 }
             };
