@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use dunnage::layout::Alignment;
 use dunnage::sink::{self, Sink};
 
 use super::bulk_copy::bulk_copy;
@@ -27,11 +28,8 @@ impl<'a> Destination<'a> {
     }
 
     /// Writes `bytes`, then zeros to the end.
-    pub fn copy(mut self, bytes: &[u8]) {
-        let mut head = self.take(bytes.len());
-        // SAFETY: `head` is `bytes.len()` long, and borrows its memory exclusively.
-        unsafe { bulk_copy(head.0.as_raw_element_ptr(), bytes) };
-        self.zero();
+    pub fn copy(self, bytes: &[u8]) {
+        self.fill(|sink| sink.append(bytes.len(), Alignment::ONE, |writer| writer.put(bytes)));
     }
 
     /// Writes what `fill` puts in the sink, then zeros to the end. Callers have measured what they put

@@ -80,8 +80,9 @@ impl Writer<'_> {
         self.origin = origin;
     }
 
+    /// Writes bytes that are encoded already. If they do not all fit, none is written.
     #[inline(always)]
-    pub(crate) fn put(&mut self, bytes: &[u8]) {
+    pub fn put(&mut self, bytes: &[u8]) {
         let Some(at) = self.claim(bytes.len()) else { return };
         // SAFETY: `at` has room, and the writer's memory is not borrowed by anyone else.
         unsafe { copy(at, bytes, self.bulk_copy) }
