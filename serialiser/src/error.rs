@@ -58,6 +58,8 @@ pub enum ErrorKind {
     Misaligned { align: usize },
     /// A slice was asked for, but the type's memory differs from its layout.
     NotInPlace,
+    /// There is no memory for `count` owned elements.
+    OutOfMemory { count: usize },
 }
 
 /// One step from a value to a part of it.
@@ -187,6 +189,7 @@ impl fmt::Display for Error {
                 "the elements at offset {offset} are not at a multiple of {align} in memory, so they cannot be a \
                  slice; align the bytes, or use get or iter"
             ),
+            ErrorKind::OutOfMemory { count } => write!(f, "there is no memory for the {count} elements at offset {offset}; read them in place with view"),
             ErrorKind::NotInPlace => f.write_str(
                 "the type's memory differs from its layout, so its elements cannot be a slice; make it #[repr(C)], \
                  or use get or iter",

@@ -53,7 +53,7 @@ impl fmt::Debug for Loaded {
 }
 
 /// Saves `value` under rules `R`, as [`write_atomically`](super::write_atomically) does. Unless the path is a pipe or a device, the
-/// stream is never all in memory.
+/// stream is encoded a chunk or one fixed-size value at a time.
 ///
 /// # Errors
 /// As [`to_vec`], or if the file cannot be written.

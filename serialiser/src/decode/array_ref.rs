@@ -77,15 +77,16 @@ impl<'a, T: DeviceData, R: Rules> ArrayRef<'a, T, R> {
     /// The elements, owned.
     ///
     /// # Errors
-    /// If an element does not fit its owned type, such as a `heapless::Vec` that is too short.
+    /// If an element does not fit its owned type, such as a `heapless::Vec` that is too short, or there is
+    /// no memory for them all.
     #[cfg(feature = "alloc")]
     pub fn to_vec(&self) -> Result<alloc::vec::Vec<T>, Error> {
         if const { memory::is_in_place::<T, R>() } {
             memory::to_vec::<T, R>(self.rows.data.bytes, self.rows.data.offset)
         } else if const { T::TYPE.is_fixed() } {
-            super::try_collect(self.records().elements())
+            super::try_collect(self.records().elements(), self.offset())
         } else {
-            super::try_collect((0..self.len).map(|index| self.owned(index)))
+            super::try_collect((0..self.len).map(|index| self.owned(index)), self.offset())
         }
     }
 

@@ -38,14 +38,20 @@ pub(crate) fn try_from_fn<T, const N: usize>(
     Ok(unsafe { slots.as_ptr().cast::<[T; N]>().read() })
 }
 
-/// `collect`, in one allocation and with no test for room at each element. The length must have been checked
-/// against the bytes that it stands for.
+/// `collect`, in one allocation and with no test for room at each element. An element may take far more
+/// memory than bytes, so the allocation may fail for a small stream, which starts at `offset`.
 #[cfg(feature = "alloc")]
 #[inline(always)]
 pub(crate) fn try_collect<T>(
-    elements: impl ExactSizeIterator<Item = Result<T, Error>>,
+    mut elements: impl ExactSizeIterator<Item = Result<T, Error>>,
+    offset: usize,
 ) -> Result<Vec<T>, Error> {
-    let (mut items, mut len, mut outcome) = (Vec::with_capacity(elements.len()), 0, Ok(()));
+    let (mut items, mut len, mut outcome) = (Vec::new(), 0, Ok(()));
+    if items.try_reserve_exact(elements.len()).is_err() {
+        let kind = crate::ErrorKind::OutOfMemory { count: elements.len() };
+        // Damage is the likelier cause, and says more.
+        return Err(elements.find_map(Result::err).unwrap_or_else(|| Error::new(kind, offset)));
+    }
     for (element, slot) in elements.zip(items.spare_capacity_mut()) {
         match element {
             Ok(element) => _ = slot.write(element),

@@ -58,14 +58,21 @@ impl Writer<'_> {
         writer.zero_to(len);
     }
 
-    /// The next `len` bytes, which the caller must write.
+    /// The next `len` bytes, if there are so many.
     #[inline(always)]
-    fn claim(&mut self, len: usize) -> Option<NonNull<u8>> {
+    fn room(&self, len: usize) -> Option<NonNull<u8>> {
         if len > self.len - self.written {
             return None;
         }
         // SAFETY: `written` is within the memory or at its end.
-        let at = unsafe { self.start.add(self.written) };
+        Some(unsafe { self.start.add(self.written) })
+    }
+
+    /// The next `len` bytes, which the caller must write itself. An impl's code may panic, and the panic be
+    /// caught, so bytes that are lent to it count as written only once it has returned.
+    #[inline(always)]
+    fn claim(&mut self, len: usize) -> Option<NonNull<u8>> {
+        let at = self.room(len)?;
         self.written += len;
         Some(at)
     }
@@ -164,23 +171,26 @@ impl Writer<'_> {
     #[inline(always)]
     pub(crate) fn parts<T>(&mut self, len: usize, items: &[T], fill: impl Fn(&T, &mut Writer<'_>)) {
         let bulk_copy = self.bulk_copy;
-        let Some(first) = len.checked_mul(items.len()).and_then(|all| self.claim(all)) else {
+        let Some(first) = len.checked_mul(items.len()).and_then(|all| self.room(all)) else {
             return;
         };
         for (index, item) in items.iter().enumerate() {
-            // SAFETY: this item's bytes lie within those claimed.
+            // SAFETY: this item's bytes lie within the room.
             let at = unsafe { first.add(index * len) };
-            // SAFETY: they are this item's alone, and the items' parts cover all that was claimed.
+            // SAFETY: they are this item's alone, and `self` is not used meanwhile.
             unsafe { Writer::lend_raw(at, len, 0, bulk_copy, |part| fill(item, part)) }
         }
+        self.written += len * items.len();
     }
 
-    /// Lends the next `len` bytes, and this writer for what follows them.
+    /// Lends the next `len` bytes, and a writer for what follows them.
     #[inline(always)]
     pub(crate) fn reserve(&mut self, len: usize, fill: impl FnOnce(&mut Self, &mut Writer<'_>)) {
         let (origin, bulk_copy) = (self.position(), self.bulk_copy);
-        let Some(at) = self.claim(len) else { return };
-        // SAFETY: `at` has room, and `self` has moved past those bytes.
-        unsafe { Writer::lend_raw(at, len, origin, bulk_copy, |part| fill(self, part)) }
+        let Some(at) = self.room(len) else { return };
+        let mut after = Writer { written: self.written + len, ..*self };
+        // SAFETY: `at` has room, and `after` is past those bytes.
+        unsafe { Writer::lend_raw(at, len, origin, bulk_copy, |part| fill(&mut after, part)) };
+        self.written = after.written;
     }
 }

@@ -76,8 +76,9 @@ impl<T: DeviceData> DeviceData for Columns<T> {
     }
 
     fn read_stream<R: Rules>(reader: &mut Reader<'_, R>, align: Alignment) -> Result<Self, Error> {
+        let offset = reader.cursor.offset;
         let columns = ColumnsRef::<T, R>::locate(reader, align)?;
-        try_collect((0..columns.len).map(|index| columns.row(index))).map(Self)
+        try_collect((0..columns.len).map(|index| columns.row(index)), offset).map(Self)
     }
 
     fn read_parts<'a, R: Rules>(

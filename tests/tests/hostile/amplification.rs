@@ -147,3 +147,17 @@ fn wgsl_that_would_be_too_large_is_refused_before_it_is_made() {
     assert_eq!(result, Err(Error::TooLarge));
     assert!(allocated < 10 << 20, "{allocated} bytes");
 }
+
+#[test]
+fn rows_that_would_fill_more_memory_than_there_is_are_an_error() {
+    #[derive(DeviceData)]
+    struct Page {
+        name: String,
+        texels: [u8; 1 << 16],
+    }
+    // Four megabytes of empty rows stand for 64 GiB of pages.
+    let mut bytes = (1u32 << 20).to_le_bytes().to_vec();
+    bytes.resize(4 + (4 << 20), 0);
+    let error = from_bytes::<Natural, Vec<Page>>(&bytes).map(drop).unwrap_err().to_string();
+    assert!(error.contains("[0].name"), "{error}");
+}

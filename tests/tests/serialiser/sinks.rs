@@ -1,9 +1,11 @@
 //! Every sink takes the same bytes, and running out is an ordinary error.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
+use dunnage::layout::Alignment;
 use dunnage::rules::{Natural, Storage};
-use dunnage::sink::{Counter, Sink, Slice, WriteOnly};
+use dunnage::sink::{Counter, Full, Sink, Slice, WriteOnly, Writer};
 use dunnage::{DeviceData, ErrorKind, Serialiser, Vector, encode, to_vec};
 use dunnage_tests::records::Wide;
 
@@ -95,4 +97,36 @@ fn a_count_past_u32_names_its_field_before_anything_is_written() {
         (error.path(), error.kind()),
         ("log.pages[1]", ErrorKind::TooManyElements { count: 1 << 32 })
     );
+}
+
+#[test]
+fn a_panic_that_a_sink_catches_leaves_no_byte_unwritten() {
+    struct Bomb;
+    dunnage::stored_as!(impl Bomb as u32, to: |_| panic!("the impl's own"), from: |_| Bomb);
+
+    struct Catching(Vec<u8>);
+    impl Sink for Catching {
+        fn position(&self) -> usize {
+            0
+        }
+
+        fn append(
+            &mut self,
+            _: usize,
+            _: Alignment,
+            fill: impl FnOnce(&mut Writer<'_>),
+        ) -> Result<(), Full> {
+            Writer::lend(&mut self.0, |writer| {
+                catch_unwind(AssertUnwindSafe(|| fill(writer))).unwrap_err();
+            });
+            Ok(())
+        }
+    }
+    fn left_by(value: &impl DeviceData) -> usize {
+        let mut sink = Catching(vec![0xAA; 64]);
+        encode::<Natural>(value, &mut sink).unwrap();
+        sink.0.into_iter().filter(|&byte| byte == 0xAA).count()
+    }
+    assert_eq!(left_by(&vec![Bomb, Bomb]), 0);
+    assert_eq!(left_by(&vec![vec![Bomb], vec![]]), 0);
 }
