@@ -128,6 +128,13 @@ impl<'a> Launch<'a> {
 
     fn request(&self) -> Result<Request<'a>> {
         self.check_complete()?;
+        if !self.constants.is_empty() && self.is_open_to_choice() {
+            return Err(Error::Unsupported(format!(
+                "kernel {:?} has several variants, which are not measured for each `constant`; name one \
+                 with `variant`, or make the value a size or a parameter",
+                self.signature().name()
+            )));
+        }
         let dims = self.sizes()?;
         let extent = |slot| self.extent(slot, &dims);
         let slots = (0..self.bound.len()).map(extent).collect::<Result<_>>()?;

@@ -60,7 +60,7 @@ impl Launch<'_> {
     /// from launch to launch belongs in [`params`](Self::params). A Rust form does not see it.
     ///
     /// A name that the shader lacks, or a value that the constant cannot hold, is an error when the
-    /// launch runs.
+    /// launch runs. So is a kernel of several variants, unless one is [named](Self::variant).
     pub fn constant(&mut self, name: &str, value: impl Into<f64>) -> &mut Self {
         self.constants.insert(name.into(), value.into().to_bits());
         self

@@ -1,6 +1,6 @@
 //! A shader's `override` constants, as a launch has set them.
 
-use naga::{EntryPoint, Expression, Literal, Module, Override};
+use naga::{EntryPoint, Expression, Literal, Module, Override, ScalarKind};
 
 use super::{Constants, Special};
 
@@ -22,6 +22,11 @@ pub(super) fn keyed(module: &Module, special: &[Special]) -> Result<Constants, S
             let known: Vec<_> = declared().map(name).filter(|name| !name.is_empty()).collect();
             format!("its shader has no `override` named {wanted:?}; it has {known:?}")
         })?;
+        let value = f64::from_bits(*bits);
+        let is_float = module.types[constant.ty].inner.scalar_kind() == Some(ScalarKind::Float);
+        if !value.is_finite() || (!is_float && value.fract() != 0.0) {
+            return Err(format!("its `override` {wanted} cannot be {value}"));
+        }
         keyed.insert(key(constant), *bits);
     }
     Ok(keyed)

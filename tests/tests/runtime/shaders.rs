@@ -277,7 +277,25 @@ fn a_launch_sets_override_constants_and_a_workgroup_size_follows_them() {
 
     assert_fails_with(run(&[]), &["\"k\"", "Missing value"]);
     assert_fails_with(run(&[("BIAS", -1.0)]), &["\"k\""]);
+    assert_fails_with(run(&[("BIAS", 2.5)]), &["BIAS cannot be 2.5"]);
+    assert_fails_with(run(&[("BIAS", f64::NAN)]), &["BIAS cannot be NaN"]);
     assert_fails_with(run(&[("BAIS", 1.0)]), &["no `override` named \"BAIS\"", "\"BIAS\""]);
     assert_fails_with(run(&[("BIAS", 1.0), ("SIZE", 0.0)]), &["cannot be 0"]);
     assert_fails_with(run(&[("BIAS", 1.0), ("SIZE", 1000.0)]), &["1000 is past the limit of 256"]);
+}
+
+#[test]
+fn a_constant_needs_a_named_variant_since_tuning_does_not_know_of_it() {
+    let variant = |name| {
+        dunnage_host::Variant::new(name)
+            .wgsl("override K = 4u; fn main(i: u32) { seen_set(i, K); }")
+    };
+    let kernel = Kernel::new(Signature::new("k").output::<[u32]>("seen"));
+    let (client, kernel) = (gpu(), kernel.variant(variant("one")).variant(variant("two")));
+    let mut seen = client.reserve::<u32>(1).unwrap();
+    let mut launch = client.launch(&kernel);
+    launch.bind("seen", &mut seen).unwrap().constant("K", 3);
+    assert_fails_with(launch.run(), &["several variants", "`variant`"]);
+    launch.variant("two").unwrap().run().unwrap();
+    assert_eq!(client.read::<Vec<u32>>(&seen).unwrap(), [3]);
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use std::task::{Context, Waker};
 use std::time::Duration;
 
-use dunnage_host::{Client, Error, Options};
+use dunnage_host::{Client, Error, Kernel, Options, Signature};
 use dunnage_kernels::elementwise;
 
 use crate::clients::{every_client, gpu_paths};
@@ -146,5 +146,27 @@ fn a_callback_that_uses_the_client_gets_an_error_and_not_a_deadlock() {
         assert!(refused.iter().all(|outcome| matches!(outcome, Err(Error::InCallback))));
         assert_eq!(stats, client.launch_stats());
         assert_eq!(client.read::<Vec<u32>>(&buffer).unwrap(), [1 + u32::from(is_written)]);
+    }
+}
+
+#[test]
+fn a_callback_that_runs_during_a_wait_is_refused_too() {
+    let slow = Kernel::new(Signature::new("slow").output::<[u32]>("out")).wgsl(
+        "fn main(i: u32) { var x = i; for (var n = 0; n < 500; n++) { x = x * x + 1u; } out_set(i, x); }",
+    );
+    let client = crate::clients::gpu();
+    let mut out = client.reserve::<u32>(1 << 17).unwrap();
+    let waits: [fn(&Client) -> Result<(), Error>; 2] =
+        [Client::sync, |client| pollster::block_on(client.sync_async())];
+    for wait in waits {
+        let (inner, (sender, outcome)) = (client.clone(), mpsc::channel());
+        let callback = move || sender.send(inner.flush()).unwrap();
+        let work = || {
+            client.launch(&slow).bind("out", &mut out)?.run()?;
+            client.record(|encoder| encoder.on_submitted_work_done(callback))?;
+            wait(&client)
+        };
+        client.batch(work).unwrap();
+        assert!(matches!(outcome.try_recv(), Ok(Err(Error::InCallback))));
     }
 }

@@ -52,7 +52,7 @@ pub(crate) struct Gpu {
     /// Those inside `Client::batch`, whose work is to be kept together.
     batching: Threads,
     /// Those on which wgpu may be running a callback.
-    in_wgpu: Threads,
+    in_wgpu: Arc<Threads>,
     /// The last batch that the device is known to have completed.
     completed: Arc<AtomicU64>,
     /// Holds the arguments of one batch's dispatches.
@@ -87,7 +87,7 @@ impl Gpu {
             submitted: AtomicU64::new(0),
             launches: AtomicU64::new(0),
             batching: Threads::default(),
-            in_wgpu: Threads::default(),
+            in_wgpu: Arc::default(),
             completed: Arc::default(),
             arguments,
             faults,
@@ -110,7 +110,7 @@ impl Gpu {
             let fault_check = self.submit_with_fault_check(&mut batch)?;
             (fault_check, self.submitted.load(Ordering::Relaxed), batch.last_submission.clone())
         };
-        self.note_loss(self.waiter.until(&self.device, submission, wait).await)?;
+        self.note_loss(self.waiter.until(&self.device, submission, wait, &self.in_wgpu).await)?;
         self.completed.fetch_max(serial, Ordering::AcqRel);
         self.scopes.hear_pending().await?;
         if let Some(checked) = fault_check {

@@ -6,11 +6,12 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use futures_channel::oneshot;
 
+use super::threads::Threads;
 use crate::backend::{Wait, lock};
 use crate::{Error, Result};
 
@@ -24,6 +25,7 @@ const SLICE: Duration = Duration::from_millis(10);
 struct Request {
     device: wgpu::Device,
     submission: Option<wgpu::SubmissionIndex>,
+    in_wgpu: Arc<Threads>,
     done: oneshot::Sender<Result<()>>,
 }
 
@@ -40,16 +42,18 @@ impl Waiter {
         device: &wgpu::Device,
         submission: Option<wgpu::SubmissionIndex>,
         wait: Wait,
+        in_wgpu: &Arc<Threads>,
     ) -> Result<()> {
         let (done, outcome) = match wait {
             Wait::Blocking if cfg!(target_family = "wasm") => return Err(Error::CannotBlock),
-            Wait::Blocking => return block_until(device, submission),
+            Wait::Blocking => return in_wgpu.during(|| block_until(device, submission)),
             Wait::Yielding => oneshot::channel(),
         };
         if cfg!(target_family = "wasm") {
             device.queue().on_submitted_work_done(move || drop(done.send(Ok(()))));
         } else {
-            self.hand_over(Request { device: device.clone(), submission, done })?;
+            let (device, in_wgpu) = (device.clone(), in_wgpu.clone());
+            self.hand_over(Request { device, submission, in_wgpu, done })?;
         }
         outcome.await.unwrap_or(Err(Error::DeviceLost))
     }
@@ -68,8 +72,8 @@ impl Waiter {
 fn start_thread() -> Result<mpsc::Sender<Request>> {
     let (sender, requests) = mpsc::channel();
     let serve = move || {
-        for Request { device, submission, done } in requests {
-            let outcome = block_until(&device, submission);
+        for Request { device, submission, in_wgpu, done } in requests {
+            let outcome = in_wgpu.during(|| block_until(&device, submission));
             // Were this the last handle, the driver would be torn down while the program exits.
             drop(device);
             drop(done.send(outcome));
