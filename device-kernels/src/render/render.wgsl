@@ -49,7 +49,8 @@ fn radiance(eye: vec3f, heading: vec3f, sun: vec3f, scatter: vec3f) -> vec3f {
     var ray = vec4f(scene_bvh_unit(normal + scatter), 0.2 * travelled);
     var hidden = vec2(true);
     for (var index = 0; index < select(1, 2, facing > 0.0); index++) {
-        hidden[index] = scene_bvh_any(origin, ray.xyz, 0.0, ray.w);
+        let is_hit = scene_bvh_any(origin, ray.xyz, 0.0, ray.w);
+        hidden = select(hidden, vec2(is_hit), vec2(index) == vec2(0, 1));
         ray = vec4f(sun + 0.04 * scatter, 3e38);
     }
     return tint * (ambient(normal) * select(1.0, 0.25, hidden.x) + SUNLIGHT * select(facing, 0.0, hidden.y));

@@ -1,4 +1,4 @@
-// The box test for the eight children of a `wide` node. `wide.rs` gives the layout.
+// The box test for the eight children of a `wide` node. `wide/mod.rs` gives the layout.
 
 // The children of one node that are still to be visited.
 struct bvh_Group {
