@@ -1,5 +1,14 @@
 //! The `DeviceData` derive. Use it through the `dunnage` crate.
 //!
+//! ```
+//! #[derive(dunnage::DeviceData)]
+//! struct Reading { is_valid: bool, samples: Vec<u16> }
+//!
+//! let reading = Reading { is_valid: true, samples: vec![7] };
+//! assert_eq!(*dunnage::to_vec::<dunnage::rules::Natural>(&reading)?, [1, 0, 0, 0, 1, 0, 0, 0, 7, 0]);
+//! # Ok::<(), dunnage::Error>(())
+//! ```
+//!
 //! It lists names and field types. All arithmetic is left to dunnage's const solver.
 
 mod attributes;
