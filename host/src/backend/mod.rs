@@ -8,7 +8,6 @@ mod pool;
 
 use std::ops::{Deref, Range};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 pub(crate) use cpu::aligned_zeros;
 pub(crate) use destination::Destination;
@@ -16,7 +15,7 @@ use dunnage::sink::AlignedBytes;
 pub use pool::MemoryStats;
 
 use crate::plan::Few;
-use crate::{DeviceInfo, Error, Plan, Result};
+use crate::{DeviceInfo, Error, Plan, Result, Timing};
 
 /// How the one async body of a call waits for the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,16 +91,16 @@ impl Backend {
         self.require_gpu()?.launch(plan, &on_device(memories))
     }
 
-    /// The device's own time for `repeats` launches in a row, if it can tell.
+    /// The time of `repeats` launches in a row, if they are a shader's.
     pub async fn time(
         &self,
         plan: &Plan,
         memories: &[&Memory],
         repeats: u32,
         wait: Wait,
-    ) -> Result<Option<Duration>> {
+    ) -> Result<Option<Timing>> {
         match self.gpu() {
-            Some(gpu) if gpu.info.timestamps && repeats > 0 && !plan.dispatches().is_empty() => {
+            Some(gpu) if repeats > 0 && !plan.dispatches().is_empty() => {
                 gpu.time(plan, &on_device(memories.iter().copied()), repeats, wait).await.map(Some)
             }
             _ => Ok(None),

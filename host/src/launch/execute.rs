@@ -84,8 +84,8 @@ impl Launch<'_> {
         let (client, scratch) = (self.client()?, self.fill_scratch(plan)?);
         let buffers = self.buffers(&scratch)?;
         let memories: Vec<_> = buffers.iter().map(|buffer| &buffer.memory).collect();
-        if let Some(elapsed) = client.backend().time(plan, &memories, repeats, wait).await? {
-            return Ok(Timing { elapsed, clock: Clock::Device });
+        if let Some(timing) = client.backend().time(plan, &memories, repeats, wait).await? {
+            return Ok(timing);
         }
         client.backend().finish(wait).await?;
         let start = Instant::now();

@@ -84,10 +84,8 @@ impl<'a> Rehearsal<'a> {
     }
 
     pub async fn time(&mut self, variant: usize, repeats: u32) -> Result<Timing> {
-        let (wait, client, launch) = (self.wait, self.client, self.launch()?);
-        let timing = launch.measure(&launch.plan_for(variant)?.internal(), repeats, wait).await?;
-        client.backend().finish(wait).await?;
-        Ok(timing)
+        let (wait, launch) = (self.wait, self.launch()?);
+        launch.measure(&launch.plan_for(variant)?.internal(), repeats, wait).await
     }
 
     /// What the last run left in each slot that the kernel writes, but for scratch.

@@ -1,6 +1,8 @@
 //! Tuning never harms the caller's data, and never picks a variant that is wrong.
 
+use std::pin::pin;
 use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
 
 use dunnage::{Append, Atomic, Columns, DeviceData, f16};
 use dunnage_host::tuning::{Choice, Outcome, Reason, Store};
@@ -131,6 +133,23 @@ fn a_fault_of_earlier_work_is_not_put_down_to_a_variant() {
         choice.reason == Reason::Measured
             && choice.trials.iter().all(|it| it.outcome.time().is_some())
     );
+}
+
+#[test]
+fn a_variants_fault_reaches_no_sync_that_is_made_meanwhile() {
+    let strays = shader("strays", "data_set(i, 2u * data(i)); data_set(9u, 0u);");
+    let (client, kernel) =
+        (gpu(), doubling([shader("right", "data_set(i, 2u * data(i));"), strays]));
+    let mut data = client.reserve::<u32>(3).unwrap().with_shape([1, 3]).unwrap();
+    let mut launch = client.launch(&kernel);
+    let mut tuning = pin!(launch.bind("data", &mut data).unwrap().choice_async());
+    let choice = loop {
+        match tuning.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(choice) => break choice.unwrap(),
+            Poll::Pending => client.sync().unwrap(),
+        }
+    };
+    assert_says(choice.outcome("strays").unwrap(), &["failed", "index 9"]);
 }
 
 #[test]

@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 use super::commands::{self, Command, Dispatch, Stopwatch};
-use super::faults::LaunchLog;
+use super::faults::{Check, Inbox, LaunchLog};
 use super::{Gpu, Memory};
-use crate::backend::pool::Role;
-use crate::backend::{Wait, lock};
+use crate::backend::lock;
 use crate::plan::{ARGUMENT_BYTES, EachDispatch, Plan};
 use crate::shader::Program;
 use crate::{Error, Result};
@@ -65,72 +63,37 @@ impl Gpu {
 
     /// `memories` has one entry for each slot.
     pub fn launch(self: &Arc<Self>, plan: &Plan, memories: &[&Memory]) -> Result<()> {
-        self.record_launches(plan, memories, 1, None)
+        self.record_launches(plan, memories, 1, None).map(drop)
     }
 
-    /// The device's own time for `repeats` launches in a row.
-    pub async fn time(
+    pub(super) fn record_launches(
         self: &Arc<Self>,
         plan: &Plan,
         memories: &[&Memory],
         repeats: u32,
-        wait: Wait,
-    ) -> Result<Duration> {
-        let (stamps, resolved) = self.catch(|| {
-            let ty = wgpu::QueryType::Timestamp;
-            let stamps = wgpu::QuerySetDescriptor { label: None, ty, count: 2 };
-            let resolved = wgpu::BufferDescriptor {
-                label: None,
-                size: 16,
-                usage: wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
-                mapped_at_creation: false,
-            };
-            (self.device.create_query_set(&stamps), self.device.create_buffer(&resolved))
-        })?;
-        self.record_launches(plan, memories, repeats, Some(stamps.clone()))?;
-        let readback = self.allocate(Role::Readback, 16)?;
-        let resolve = self.catch(|| {
-            let mut encoder = self.device.create_command_encoder(&Default::default());
-            encoder.resolve_query_set(&stamps, 0..2, &resolved, 0);
-            encoder.copy_buffer_to_buffer(&resolved, 0, readback.raw(), 0, 16);
-            encoder.finish()
-        })?;
-        self.record(Command::Recorded(resolve), &[&readback])?;
-        let mapped = readback.map_for_reading(16, wait).await?;
-        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&mapped.view);
-        let nanoseconds =
-            end.saturating_sub(start) as f64 * f64::from(self.queue.get_timestamp_period());
-        Ok(Duration::from_nanos(nanoseconds as u64))
-    }
-
-    fn record_launches(
-        self: &Arc<Self>,
-        plan: &Plan,
-        memories: &[&Memory],
-        repeats: u32,
-        stamps: Option<wgpu::QuerySet>,
-    ) -> Result<()> {
+        timed: Option<(Option<wgpu::QuerySet>, &Inbox)>,
+    ) -> Result<Check> {
         self.check_alive()?;
         self.check_outside_callback()?;
-        let Some(program) = plan.program() else { return Ok(()) };
+        let Some(program) = plan.program() else { return Ok(None) };
         let dispatches = self.prepare(program, plan, memories)?;
         // A read in place is waited out first, so that other threads can go on recording meanwhile.
         memories.iter().for_each(|memory| drop(lock(&memory.last_use)));
         let mut batch = lock(&self.batch);
-        let Some(stamps) = stamps else {
+        let Some((stamps, inbox)) = timed else {
             self.push_launch(&mut batch, program, plan, memories, dispatches)?;
-            return self.submit_after_launch(&mut batch);
+            return self.submit_after_launch(&mut batch).map(|()| None);
         };
-        // The lock is kept throughout, so that no other thread's work is timed.
-        self.submit(&mut batch)?;
-        batch.stopwatch = Some(Stopwatch { stamps, has_started: false });
+        // The lock is kept throughout, so that no other thread's work is timed or checked.
+        self.submit_with_fault_check(&mut batch, &self.faults.inbox)?;
+        batch.stopwatch = stamps.map(|stamps| Stopwatch { stamps, has_started: false });
         let outcome = (0..repeats)
             .try_for_each(|_| {
                 self.push_launch(&mut batch, program, plan, memories, dispatches.clone())
             })
             .and_then(|()| self.submit(&mut batch));
         batch.stopwatch = None;
-        outcome
+        outcome.and(self.submit_with_fault_check(&mut batch, inbox))
     }
 
     fn push_launch(
@@ -157,7 +120,7 @@ impl Gpu {
 
     fn submit_after_launch(self: &Arc<Self>, batch: &mut Batch) -> Result<()> {
         if batch.log.is_long() {
-            self.submit_with_fault_check(batch).map(drop)
+            self.submit_with_fault_check(batch, &self.faults.inbox).map(drop)
         } else {
             self.submit_if_due(batch)
         }

@@ -51,16 +51,26 @@ impl LaunchLog {
     }
 }
 
-pub(super) struct Faults {
-    pub record: wgpu::Buffer,
-    shared: Arc<Shared>,
+/// Holds the first fault that some checks have found. Their callbacks share it, and must not keep
+/// the client alive.
+#[derive(Clone, Default)]
+pub(super) struct Inbox(Arc<Mutex<Option<Error>>>);
+
+impl Inbox {
+    /// Fails with that fault, once.
+    pub fn take(&self) -> Result<()> {
+        lock(&self.0).take().map_or(Ok(()), Err)
+    }
 }
 
-/// What the callbacks of checks need. They must not keep the client alive.
-#[derive(Default)]
-struct Shared {
-    unreported: Mutex<Option<Error>>,
-    spare_readback: Mutex<Option<wgpu::Buffer>>,
+/// Woken when a check's outcome is in its inbox. `None` if no launch could have faulted.
+pub(super) type Check = Option<oneshot::Receiver<()>>;
+
+pub(super) struct Faults {
+    pub record: wgpu::Buffer,
+    /// For the next read or sync, on any thread.
+    pub inbox: Inbox,
+    spare_readback: Arc<Mutex<Option<wgpu::Buffer>>>,
 }
 
 fn record_buffer(device: &wgpu::Device, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -75,28 +85,24 @@ fn record_buffer(device: &wgpu::Device, usage: wgpu::BufferUsages) -> wgpu::Buff
 impl Faults {
     pub fn new(device: &wgpu::Device) -> Self {
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-        Self { record: record_buffer(device, usage), shared: Arc::default() }
-    }
-
-    /// Fails with the first fault that the checks have found, once.
-    pub fn take(&self) -> Result<()> {
-        lock(&self.shared.unreported).take().map_or(Ok(()), Err)
+        let record = record_buffer(device, usage);
+        Self { record, inbox: Inbox::default(), spare_readback: Arc::default() }
     }
 }
 
 impl Gpu {
-    /// Submits the batch, with a check if a launch could have faulted. The receiver is woken when
-    /// that check's outcome is in `Faults`.
+    /// Submits the batch, with a check of the launches since the last one.
     pub(super) fn submit_with_fault_check(
         &self,
         batch: &mut Batch,
-    ) -> Result<Option<oneshot::Receiver<()>>> {
+        inbox: &Inbox,
+    ) -> Result<Check> {
         if !batch.log.entries.iter().any(|(program, _)| program.can_fault()) {
             batch.log.entries.clear();
             return self.submit(batch).map(|()| None);
         }
-        let (record, shared) = (&self.faults.record, self.faults.shared.clone());
-        let spare = lock(&shared.spare_readback).take();
+        let (record, spare_readback) = (&self.faults.record, self.faults.spare_readback.clone());
+        let spare = lock(&spare_readback).take();
         let create = || self.catch(|| record_buffer(&self.device, wgpu::BufferUsages::MAP_READ));
         let readback = spare.map_or_else(create, Ok)?;
         // The log keeps its room, so that launches need not allocate.
@@ -107,7 +113,7 @@ impl Gpu {
         self.submit(batch)?;
 
         let (done, checked) = oneshot::channel();
-        let mapped = readback.clone();
+        let (mapped, inbox) = (readback.clone(), inbox.clone());
         let check = move |_| {
             let record =
                 mapped.get_mapped_range(..).map(|view| bytemuck::pod_read_unaligned(&view));
@@ -120,9 +126,9 @@ impl Gpu {
                 }),
             };
             if let Some(error) = error {
-                lock(&shared.unreported).get_or_insert(error);
+                lock(&inbox.0).get_or_insert(error);
             }
-            *lock(&shared.spare_readback) = Some(mapped);
+            *lock(&spare_readback) = Some(mapped);
             _ = done.send(());
         };
         self.catch(|| readback.map_async(wgpu::MapMode::Read, .., check))?;

@@ -17,6 +17,7 @@ mod memory;
 mod pipeline;
 mod scopes;
 mod threads;
+mod timing;
 mod vertex;
 mod waiting;
 
@@ -107,7 +108,7 @@ impl Gpu {
         let (fault_check, serial, submission) = {
             let mut batch = self.lock_batch()?;
             batch.has_queue_work |= self.is_shared.load(Ordering::Relaxed);
-            let fault_check = self.submit_with_fault_check(&mut batch)?;
+            let fault_check = self.submit_with_fault_check(&mut batch, &self.faults.inbox)?;
             (fault_check, self.submitted.load(Ordering::Relaxed), batch.last_submission.clone())
         };
         self.note_loss(self.waiter.until(&self.device, submission, wait, &self.in_wgpu).await)?;
@@ -117,7 +118,7 @@ impl Gpu {
             // The outcome is with `faults`, where it stays if this future is dropped.
             _ = checked.await;
         }
-        self.note_loss(self.faults.take())
+        self.note_loss(self.faults.inbox.take())
     }
 
     pub(super) fn memory_stats(&self) -> MemoryStats {
