@@ -11,10 +11,16 @@ use failure::{Context, Result};
 
 /// No file is opened: whatever material file is named, it holds the input itself.
 mod files {
-    thread_local!(pub static INPUT: std::cell::RefCell<Vec<u8>> = Default::default());
+    pub struct Companions(pub Vec<u8>);
 
-    pub fn read_companion(_: &std::path::Path) -> crate::Result<Vec<u8>> {
-        Ok(INPUT.with_borrow(Clone::clone))
+    impl Companions {
+        pub fn exists(&self, _: &str) -> bool {
+            false
+        }
+
+        pub fn read(&mut self, _: &str) -> crate::Result<Vec<u8>> {
+            Ok(self.0.clone())
+        }
     }
 }
 
@@ -25,9 +31,9 @@ fn add_triangle(model: &mut Model, vertices: [u32; 3], material: u16) -> Result<
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    files::INPUT.set(input.to_vec());
+    let beside = &mut files::Companions(input.to_vec());
     for text in [input, &[include_bytes!("../../host/cli/tests/square.obj"), input].concat()] {
-        if let Ok((model, _)) = obj::parse(text, "".as_ref()) {
+        if let Ok((model, _)) = obj::parse(text, beside) {
             assert!(
                 model
                     .triangles

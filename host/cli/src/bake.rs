@@ -23,6 +23,7 @@ pub struct Arguments {
 pub fn run(Arguments { source, out }: &Arguments) -> Result<Report> {
     let mut file = Output::create(out, &source.mesh)?;
     let loaded = source.load(Needs::default())?;
+    file.spare(&loaded.companions)?;
     let bytes = container::to_vec::<Natural>(&loaded.scene)?;
     file.write(&bytes)?;
     file.finish()?;

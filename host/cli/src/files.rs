@@ -1,7 +1,7 @@
 //! Reading inputs, and writing outputs whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use crate::{Context, Result};
@@ -10,12 +10,30 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).within(path.display())
 }
 
-/// Reads a file that another file named, and so must not be a device or a pipe that never ends.
-pub fn read_companion(path: &Path) -> Result<Vec<u8>> {
-    if !fs::metadata(path).within(path.display())?.is_file() {
-        return Err("not an ordinary file").within(path.display());
+/// The files beside a mesh that it names, such as materials and buffers.
+#[derive(Default)]
+pub struct Companions {
+    folder: PathBuf,
+    pub opened: Vec<PathBuf>,
+}
+
+impl Companions {
+    pub fn of(mesh: &Path) -> Self {
+        Self { folder: folder_of(mesh).into(), opened: Vec::new() }
     }
-    read(path)
+
+    pub fn exists(&self, name: &str) -> bool {
+        self.folder.join(name).exists()
+    }
+
+    /// Since a file chose the name, it must not be a device or a pipe that never ends.
+    pub fn read(&mut self, name: &str) -> Result<Vec<u8>> {
+        let path = self.folder.join(name);
+        if !fs::metadata(&path).within(path.display())?.is_file() {
+            return Err("not an ordinary file").within(path.display());
+        }
+        read(self.opened.push_mut(path))
+    }
 }
 
 /// A file that takes its name only once it is complete. Make it before the work, so that a bad
@@ -36,14 +54,24 @@ impl Output {
             if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
                 return Ok((File::create(path)?, None));
             }
-            let target = resolve(path).ok_or("its folder does not exist")?;
-            if inputs.into_iter().any(|input| resolve(input).as_ref() == Some(&target)) {
-                return Err("that is an input too; choose another name for the output".into());
+            if path.to_string_lossy().ends_with(std::path::is_separator) {
+                return Err("that names a folder; add a file name".into());
             }
+            let target = resolve(path).ok_or("its folder does not exist")?;
             Ok((tempfile::tempfile_in(folder_of(&target))?, Some(target)))
         };
         let (file, target) = open().within(path.display())?;
-        Ok(Self { path: path.into(), writer: BufWriter::new(file), target })
+        let output = Self { path: path.into(), writer: BufWriter::new(file), target };
+        output.spare(inputs).map(|()| output)
+    }
+
+    /// As `create` does, for inputs that are learnt of later.
+    pub fn spare<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+        if self.target.is_some() && inputs.into_iter().any(|input| resolve(input) == self.target) {
+            return Err("that is an input too; choose another name for the output")
+                .within(self.path.display());
+        }
+        Ok(())
     }
 
     pub fn would_replace(&self, other: &Self) -> bool {
@@ -57,17 +85,11 @@ impl Output {
     pub fn finish(self) -> Result<()> {
         let finish = || -> Result<()> {
             let mut contents = self.writer.into_inner()?;
-            let Some(target) = &self.target else { return Ok(()) };
-            // `create_new` gives the permissions of any new file, where tempfile's own are private.
-            let create = |name: &Path| File::create_new(name);
-            let mut named = tempfile::Builder::new().make_in(folder_of(target), create)?;
-            if let Ok(old) = fs::metadata(target) {
-                named.as_file().set_permissions(old.permissions())?;
+            if let Some(target) = &self.target {
+                contents.rewind()?;
+                dunnage::container::write_atomically(target, contents)?;
             }
-            contents.rewind()?;
-            io::copy(&mut contents, named.as_file_mut())?;
-            named.as_file().sync_all()?;
-            Ok(named.persist(target).map(drop)?)
+            Ok(())
         };
         finish().within(self.path.display())
     }

@@ -1,7 +1,7 @@
 //! Replaces files atomically.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -13,9 +13,11 @@ use tempfile::NamedTempFile;
 ///
 /// # Errors
 /// If the file or its folder cannot be written.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let Some(mut new) = Replacement::of(path)? else { return fs::write(path, bytes) };
-    new.file().write_all(bytes)?;
+pub fn write_atomically(path: &Path, mut contents: impl Read) -> io::Result<()> {
+    let Some(mut new) = Replacement::of(path)? else {
+        return io::copy(&mut contents, &mut File::create(path)?).map(drop);
+    };
+    io::copy(&mut contents, new.file())?;
     new.finish()
 }
 

@@ -156,15 +156,13 @@ fn a_callback_that_runs_during_a_wait_is_refused_too() {
     );
     let client = crate::clients::gpu();
     let mut out = client.reserve::<u32>(1 << 17).unwrap();
-    let waits: [fn(&Client) -> Result<(), Error>; 2] =
-        [Client::sync, |client| pollster::block_on(client.sync_async())];
-    for wait in waits {
+    for is_blocking in [true, false] {
         let (inner, (sender, outcome)) = (client.clone(), mpsc::channel());
         let callback = move || sender.send(inner.flush()).unwrap();
         let work = || {
             client.launch(&slow).bind("out", &mut out)?.run()?;
             client.record(|encoder| encoder.on_submitted_work_done(callback))?;
-            wait(&client)
+            if is_blocking { client.sync() } else { run(client.sync_async()) }
         };
         client.batch(work).unwrap();
         assert!(matches!(outcome.try_recv(), Ok(Err(Error::InCallback))));

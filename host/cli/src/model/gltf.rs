@@ -13,26 +13,27 @@ use gltf::{Accessor, Document, Gltf, Primitive, Semantic};
 use percent_encoding::percent_decode_str;
 
 use super::{MAX_TRIANGLES, Model, add_triangle};
+use crate::files::Companions;
 use crate::scene::Material;
-use crate::{Context, Result, files};
+use crate::{Context, Result};
 
 /// Extensions that change only how a surface looks, so a file that requires one still traces.
 const COSMETIC: [&str; 4] = ["KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_"];
 
 const INVALID: &str = "it is not valid glTF";
 
-pub fn parse(bytes: &[u8], folder: &Path) -> Result<Model> {
+pub fn parse(bytes: &[u8], beside: &mut Companions) -> Result<Model> {
     // The gltf crate panics on several kinds of damage that its validation does not look for.
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
-    let outcome = panic::catch_unwind(|| read(bytes, folder));
+    let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| read(bytes, beside)));
     panic::set_hook(hook);
     outcome.unwrap_or_else(|_| {
         Err("it is damaged: an index, offset or length in it is impossible".into())
     })
 }
 
-fn read(bytes: &[u8], folder: &Path) -> Result<Model> {
+fn read(bytes: &[u8], beside: &mut Companions) -> Result<Model> {
     let text = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
     let Gltf { document, mut blob } = Gltf::from_slice_without_validation(text).within(INVALID)?;
     let mut json = document.into_json();
@@ -43,7 +44,7 @@ fn read(bytes: &[u8], folder: &Path) -> Result<Model> {
     let document = Document::from_json(json).within(INVALID)?;
     let buffers = document.buffers().map(|buffer| match buffer.source() {
         Source::Uri(uri) => {
-            fetch(uri, folder).within(format_args!("buffer {} ({uri:.80})", buffer.index()))
+            fetch(uri, beside).within(format_args!("buffer {} ({uri:.80})", buffer.index()))
         }
         Source::Bin => {
             blob.take().ok_or_else(|| format!("buffer {} has no data", buffer.index()).into())
@@ -65,9 +66,13 @@ fn read(bytes: &[u8], folder: &Path) -> Result<Model> {
 }
 
 /// The gltf crate can do this only together with decoders for images, and reads from pipes too.
-fn fetch(uri: &str, folder: &Path) -> Result<Vec<u8>> {
+fn fetch(uri: &str, beside: &mut Companions) -> Result<Vec<u8>> {
     match uri.split_once(':') {
-        None => files::read_companion(&folder.join(&*percent_decode_str(uri).decode_utf8()?)),
+        None if let name = percent_decode_str(uri).decode_utf8()?
+            && !Path::new(&*name).has_root() =>
+        {
+            beside.read(&name)
+        }
         Some(("data", rest)) if let Some((_, digits)) = rest.split_once(";base64,") => {
             STANDARD_NO_PAD.decode(digits.trim_end_matches('=')).within("its base64 is damaged")
         }

@@ -9,18 +9,17 @@ use dunnage_kernels::bvh::MAX_SLOTS;
 pub use dunnage_kernels::render::Model;
 
 use crate::Result;
+use crate::files::Companions;
 
 /// The most triangles that a tree can hold, if every one of them pairs up.
 const MAX_TRIANGLES: usize = 2 * MAX_SLOTS;
 
-/// Reads the contents of `path`, and says what was wrong but did not stop that. Material files and buffers
-/// are looked for beside it.
-pub fn parse(path: &Path, bytes: &[u8]) -> Result<(Model, Vec<String>)> {
-    let folder = path.parent().unwrap_or(Path::new(""));
+/// Reads the contents of `path`, and says what was wrong but did not stop that.
+pub fn parse(path: &Path, bytes: &[u8], beside: &mut Companions) -> Result<(Model, Vec<String>)> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let (model, warnings) = match extension.to_str() {
-        Some("obj") => obj::parse(bytes, folder)?,
-        Some("gltf" | "glb") => (gltf::parse(bytes, folder)?, Vec::new()),
+        Some("obj") => obj::parse(bytes, beside)?,
+        Some("gltf" | "glb") => (gltf::parse(bytes, beside)?, Vec::new()),
         _ => return Err("not a .obj, .gltf or .glb file, nor one that `dunnage bake` wrote".into()),
     };
     if model.triangles.is_empty() {

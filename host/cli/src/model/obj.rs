@@ -5,19 +5,19 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::path::Path;
 
 use glam::Vec3;
 
 use super::{Model, add_triangle};
+use crate::files::Companions;
 use crate::scene::Material;
-use crate::{Context, Result, files};
+use crate::{Context, Result};
 
 const NAMING: [&str; 3] = ["usemtl", "newmtl", "mtllib"];
 
-pub fn parse(bytes: &[u8], folder: &Path) -> Result<(Model, Vec<String>)> {
+pub fn parse(bytes: &[u8], beside: &mut Companions) -> Result<(Model, Vec<String>)> {
     let mut reader = Reader::default();
-    statements(bytes, |line, keyword, rest| reader.statement(line, keyword, rest, folder))?;
+    statements(bytes, |line, keyword, rest| reader.statement(line, keyword, rest, beside))?;
     let Reader { mut model, highest: (index, line), used, colours, warnings, .. } = reader;
     if index as usize > model.positions.len() {
         let count = model.positions.len();
@@ -101,7 +101,13 @@ struct Reader {
 }
 
 impl Reader {
-    fn statement(&mut self, line: usize, keyword: &str, rest: &str, folder: &Path) -> Result<()> {
+    fn statement(
+        &mut self,
+        line: usize,
+        keyword: &str,
+        rest: &str,
+        beside: &mut Companions,
+    ) -> Result<()> {
         match keyword {
             "v" => {
                 let mut words = rest.split_ascii_whitespace();
@@ -116,7 +122,7 @@ impl Reader {
             }
             "mtllib" if !self.libraries.iter().any(|name| name == rest) => {
                 self.libraries.push(rest.into());
-                if let Err(error) = self.library(&folder.join(rest.replace('\\', "/"))) {
+                if let Err(error) = self.library(&rest.replace('\\', "/"), beside) {
                     self.warnings.push(format!("{error}; its materials get the default colour"));
                 }
             }
@@ -158,7 +164,10 @@ impl Reader {
         }
     }
 
-    fn library(&mut self, path: &Path) -> Result<()> {
+    fn library(&mut self, file: &str, beside: &mut Companions) -> Result<()> {
+        // What looked like part of the name may be a comment after all.
+        let before_comment = file.split_once('#').filter(|_| !beside.exists(file));
+        let file = before_comment.map_or(file, |(file, _)| file.trim_end());
         let mut name = String::new();
         let statement = |_, keyword: &str, rest: &str| {
             match keyword {
@@ -168,7 +177,7 @@ impl Reader {
             }
             Ok(())
         };
-        statements(&files::read_companion(path)?, statement).within(path.display())
+        statements(&beside.read(file)?, statement).within(file)
     }
 }
 
@@ -212,7 +221,9 @@ mod tests {
                 ];
                 text[rng.usize(..words.len())] = odd[rng.usize(..odd.len())];
             }
-            if let Ok((model, _)) = parse(text.concat().as_bytes(), folder.path()) {
+            if let Ok((model, _)) =
+                parse(text.concat().as_bytes(), &mut Companions::of(&folder.path().join("a.obj")))
+            {
                 assert!(
                     model
                         .triangles

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 use super::baked::Baked;
 use super::{Scene, aim};
+use crate::files::Companions;
 use crate::model::{self, Model};
 use crate::report::{busy, warn};
 use crate::{Context, Result, files};
@@ -89,6 +90,8 @@ pub struct Loaded {
     pub bytes: u64,
     /// The triangles as the file had them, if they were asked for.
     pub triangles: Vec<Corners>,
+    /// The files that the mesh named.
+    pub companions: Vec<PathBuf>,
     pub load_time: Duration,
     pub build_time: Duration,
 }
@@ -100,6 +103,7 @@ impl Source {
 
     pub fn load(&self, needs: Needs) -> Result<Loaded> {
         let (start, spinner) = (Instant::now(), busy("loading"));
+        let mut companions = self.mesh.as_deref().map(Companions::of).unwrap_or_default();
         let mut model = match &self.mesh {
             None => Model::built_in(),
             Some(path) => match files::read(path)? {
@@ -111,7 +115,8 @@ impl Source {
                     baked.into_model()
                 }
                 bytes => {
-                    let (model, warnings) = model::parse(path, &bytes).within(self.name())?;
+                    let (model, warnings) =
+                        model::parse(path, &bytes, &mut companions).within(self.name())?;
                     spinner.suspend(|| warnings.iter().for_each(warn));
                     model
                 }
@@ -128,7 +133,8 @@ impl Source {
         let triangles = kept.map(|triangle| model.mesh().corners(triangle)).collect();
         let camera = self.aim.camera(model.camera, bvh.bounds(), needs.size)?;
         let scene = model.into_scene(camera, bvh);
-        Ok(Loaded { bytes: byte_len(&scene)?, scene, triangles, load_time, build_time })
+        let (bytes, companions) = (byte_len(&scene)?, companions.opened);
+        Ok(Loaded { bytes, scene, triangles, companions, load_time, build_time })
     }
 
     fn reuse(&self, baked: Baked<'_>, needs: Needs, start: Instant) -> Result<Loaded> {
@@ -136,7 +142,8 @@ impl Source {
         let mut scene = baked.scene;
         scene.camera = self.aim.camera(Some(scene.camera), scene.bvh.bounds(), needs.size)?;
         let (load_time, build_time) = (start.elapsed(), Duration::ZERO);
-        Ok(Loaded { bytes: byte_len(&scene)?, scene, triangles, load_time, build_time })
+        let (bytes, companions) = (byte_len(&scene)?, Vec::new());
+        Ok(Loaded { bytes, scene, triangles, companions, load_time, build_time })
     }
 
     /// Whether a baked tree is what the options ask for. If not, it is built again.

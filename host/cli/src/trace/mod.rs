@@ -82,6 +82,7 @@ pub fn run(arguments: &Arguments) -> Result<Report> {
         format: format::preferred(&client),
         keep_triangles: arguments.check,
     })?;
+    picture_file.iter().chain(&hit_file).try_for_each(|file| file.spare(&loaded.companions))?;
     let start = Instant::now();
     let job =
         Job { arguments, client: &client, buffer: client.upload(&loaded.scene)?, loaded: &loaded };

@@ -127,6 +127,32 @@ fn gltf_lists_strips_and_fans_trace_with_or_without_indices() {
 }
 
 #[test]
+fn no_output_replaces_a_file_that_the_mesh_names() {
+    let sandbox = Sandbox::new();
+    let file = gltf(&sandbox, &LIST, 4, true);
+    sandbox.write("parts/a.gltf", file.to_string());
+    sandbox.write("a.obj", format!("mtllib a.mtl #colours\n{SQUARE}"));
+    sandbox.write("a.mtl", "newmtl red");
+    for (mesh, named) in [("parts/a.gltf", "parts/déjà+vu.bin"), ("a.obj", "a.mtl")] {
+        let before = sandbox.read(&named.replace('+', " "));
+        for command in ["bake", "trace --device cpu"] {
+            let said = sandbox.failure(&format!("{command} {mesh} --out {named}"), 1);
+            assert!(said.contains("that is an input too"), "{said}");
+        }
+        assert_eq!(sandbox.read(&named.replace('+', " ")), before);
+    }
+}
+
+#[test]
+fn a_gltf_buffer_is_not_read_from_an_absolute_path() {
+    let sandbox = Sandbox::new();
+    let mut file = gltf(&sandbox, &LIST, 4, true);
+    file["buffers"][0]["uri"] = sandbox.path("parts/déjà vu.bin").to_str().into();
+    sandbox.write("a.gltf", file.to_string());
+    assert!(sandbox.failure("bake a.gltf -o a.dunnage", 1).contains("only a relative path"));
+}
+
+#[test]
 fn a_gltf_buffer_may_be_embedded() {
     let sandbox = Sandbox::new();
     let mut file = gltf(&sandbox, &LIST, 4, true);

@@ -118,6 +118,7 @@ fn a_failure_names_its_cause_and_leaves_every_file_as_it_was() {
         ("square.obj --rays short.bin", "short.bin: 33 bytes are not whole rays"),
         ("square.obj --rays nan.bin", "nan.bin: ray 3 has a NaN"),
         ("square.obj --out nowhere/a.png", "its folder does not exist"),
+        ("square.obj --out new/", "that names a folder"),
         ("square.obj --out square.obj", "that is an input too"),
         ("square.obj --out ./hits.bin", "cannot go to the same file"),
         ("square.obj --eye -1,0,0 --target -1,0,0", "no camera can look from"),
