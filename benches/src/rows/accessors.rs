@@ -6,6 +6,7 @@ use dunnage_host::{Buffer, Client, Kernel, Signature, wgpu};
 use glam::Vec3;
 
 use super::plain_wgpu::PlainWgpu;
+use super::words::with_each_width;
 use crate::{Bench, Result, Row, check};
 
 const ITEMS: usize = 1 << 20;
@@ -150,18 +151,19 @@ fn random<T: DeviceData>() -> Result<Vec<T>> {
 
 fn race_reads<T: DeviceData>(
     bench: &mut dyn Bench,
+    gpu: &Client,
     row: Row<'_>,
     orders: &[(&str, &str)],
     ours: (&[T], &str),
     native: (&[u8], &str),
 ) -> Result {
-    let (gpu, plain) = (Client::new()?, PlainWgpu::new()?);
+    let plain = PlainWgpu::new()?;
     for &(case, order) in orders {
         let source = format!(
             "{order} fn main(i: u32) {{ let it = data(element(i)); out_set(i, {}); }}",
             ours.1
         );
-        let mut reader = Reader::new(&gpu, gpu.upload(ours.0)?, source)?;
+        let mut reader = Reader::new(gpu, gpu.upload(ours.0)?, source)?;
         let native = Native::new(&plain, native.1, order, &[native.0, &vec![0; 4 * ITEMS]]);
         bench.race(Row { case, ..row }, &mut || reader.run(), &mut || native.run())?;
         reader.check(&native.result()?, row.id)?;
@@ -170,40 +172,31 @@ fn race_reads<T: DeviceData>(
 }
 
 pub fn reads(bench: &mut dyn Bench) -> Result {
-    if bench.wants("shader-read") {
-        let row =
-            Row { id: "shader-read", case: "", peer: "a native struct array", target: Some(0.95) };
+    let row =
+        Row { id: "shader-read", case: "", peer: "a native struct array", target: Some(0.95) };
+    with_each_width(bench, row, |bench, gpu, row| {
         let (bodies, sum) =
             (random::<Body>()?, "dot(it.position, it.velocity) + it.mass + f32(it.id)");
         let native = (bytemuck::cast_slice(&bodies), "read_bodies");
-        race_reads(bench, row, &ORDERS, (&bodies, sum), native)?;
+        race_reads(bench, gpu, row, &ORDERS, (&bodies, sum), native)?;
         let aligned: Vec<_> = bodies.iter().map(|&body| Aligned { body }).collect();
         let (order, sum) = (("random, aligned to 32", ORDERS[1].1), sum.replace("it.", "it.body."));
-        race_reads(bench, row, &[order], (&aligned, &sum), native)?;
-    }
-    if bench.wants("shader-packed") {
-        let row = Row {
-            id: "shader-packed",
-            case: "",
-            peer: "a native f32 struct array",
-            target: Some(1.5),
-        };
+        race_reads(bench, gpu, row, &[order], (&aligned, &sum), native)
+    })?;
+    let row =
+        Row { id: "shader-packed", case: "", peer: "a native f32 struct array", target: Some(1.5) };
+    with_each_width(bench, row, |bench, gpu, row| {
         let packed = random::<PackedVertex>()?;
         let unpacked: Vec<_> = packed.iter().map(PackedVertex::unpacked).collect();
         let sum = "dot(it.position, it.normal) + it.uv.x * it.uv.y + dot(it.colour, it.colour)";
-        race_reads(
-            bench,
-            row,
-            &ORDERS,
-            (&packed, sum),
-            (bytemuck::cast_slice(&unpacked), "shade"),
-        )?;
-    }
-    Ok(())
+        let native = (bytemuck::cast_slice(&unpacked), "shade");
+        race_reads(bench, gpu, row, &ORDERS, (&packed, sum), native)
+    })
 }
 
 fn race_writes<T>(
     bench: &mut dyn Bench,
+    gpu: &Client,
     row: Row<'_>,
     orders: &[(&str, &str)],
     value: &str,
@@ -212,7 +205,7 @@ fn race_writes<T>(
 where
     T: DeviceData<Size = dunnage::Fixed, Schema = T> + bytemuck::Pod,
 {
-    let (gpu, plain) = (Client::new()?, PlainWgpu::new()?);
+    let plain = PlainWgpu::new()?;
     for (name, order) in orders {
         let source =
             format!("{order} fn main(i: u32) {{ let x = f32(i); data_set(element(i), {value}); }}");
@@ -236,22 +229,24 @@ where
 }
 
 pub fn writes(bench: &mut dyn Bench) -> Result {
-    if !bench.wants("shader-write") {
+    let row = Row {
+        id: "shader-write",
+        case: "records",
+        peer: "a native struct array",
+        target: Some(0.95),
+    };
+    with_each_width(bench, row, |bench, gpu, row| {
+        let body = "Body(vec3f(x, 1.0, 2.0), 3.0, vec3f(4.0, x, 5.0), i)";
+        race_writes::<Body>(bench, gpu, row, &ORDERS, body, "write_bodies")?;
+        let (aligned, body) = (Row { case: "aligned to 32", ..row }, &format!("Aligned({body})"));
+        race_writes::<Aligned>(bench, gpu, aligned, &ORDERS[1..], body, "write_bodies")
+    })?;
+    if !bench.wants(row.id) {
         return Ok(());
     }
-    let body = "Body(vec3f(x, 1.0, 2.0), 3.0, vec3f(4.0, x, 5.0), i)";
-    let row = |case, peer| Row { id: "shader-write", case, peer, target: Some(0.95) };
-    let [records, aligned] =
-        ["records", "aligned to 32"].map(|case| row(case, "a native struct array"));
-    race_writes::<Body>(bench, records, &ORDERS, body, "write_bodies")?;
-    race_writes::<Aligned>(
-        bench,
-        aligned,
-        &ORDERS[1..],
-        &format!("Aligned({body})"),
-        "write_bodies",
-    )?;
-    race_writes::<u8>(bench, row("bytes", "atomics by hand"), &ORDERS, "i", "write_bytes")
+    // Atomic words are of 32 bits everywhere.
+    let bytes = Row { case: "bytes", peer: "atomics by hand", ..row };
+    race_writes::<u8>(bench, &Client::new()?, bytes, &ORDERS, "i", "write_bytes")
 }
 
 type Twelve = (f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32);

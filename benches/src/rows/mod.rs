@@ -9,6 +9,7 @@ mod shapes;
 mod trace;
 mod transfers;
 mod tuning;
+mod words;
 
 use crate::{Bench, Result};
 

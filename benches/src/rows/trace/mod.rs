@@ -5,17 +5,18 @@ mod peers;
 mod workload;
 
 use dunnage::rules::Natural;
-use dunnage_host::{Client, Options};
+use dunnage_host::Client;
 use dunnage_kernels::bvh::reference::{self, Answer, Corners, Verdict};
 use dunnage_kernels::bvh::{Builder, Bvh, Format, Geometry, Ray, Tracer};
 
+use super::words::{wants, with_each_width};
 use crate::{Bench, Result, Row, check};
 use device::{Run, Traversal};
 use peers::{Peer, Peers};
 use workload::Workload;
 
 pub fn run(bench: &mut dyn Bench) -> Result {
-    if !bench.wants("trace-") && !bench.wants("scene-bytes") {
+    if !wants(bench, "trace-") && !bench.wants("scene-bytes") {
         return Ok(());
     }
     for workload in Workload::all() {
@@ -33,19 +34,17 @@ pub fn run(bench: &mut dyn Bench) -> Result {
             row,
             peers.cwbvh()[0].bytes() as f64 / dunnage::encoded_len::<Natural>(&small)? as f64,
         )?;
-        if bench.wants("trace-") {
+        if wants(bench, "trace-") {
             race(bench, &workload, &triangles, &peers)?;
         }
     }
     Ok(())
 }
 
-/// One scene's trees, and its rays by the name of their case.
+/// One scene, and its rays by the name of their case.
 struct Course<'a> {
     triangles: &'a [Corners],
     peers: &'a Peers,
-    wide: &'a Bvh,
-    compact: &'a Bvh,
     rays: [(String, Vec<Ray>); 2],
 }
 
@@ -62,49 +61,25 @@ fn race(
     let tracer = Tracer::new(dunnage::view::<Natural, Bvh>(&bytes)?)?;
     let rays =
         workload.rays(&tracer).map(|(kind, rays)| (format!("{}, {kind}", workload.name), rays));
-    let course = Course { triangles, peers, wide, compact, rays };
+    let course = Course { triangles, peers, rays };
 
-    let gpu = &Client::new()?;
-    course.compact_on(bench, gpu, "trace-binary", Some(1.2))?;
-    let row = Row {
-        id: "trace-unordered",
-        case: "",
-        peer: "24-byte nodes, unordered",
-        target: Some(2.2),
-    };
-    course.on_device(bench, gpu, row, wide, [peers.unordered()])?;
-    course.wide_on(bench, gpu, "trace-cwbvh", Some(1.25))?;
-
-    // With no optional feature, our accessors load 32-bit words as the peers do.
-    let core = &Client::with_options(&Options { default_limits: true, ..Options::default() })?;
-    course.compact_on(bench, core, "trace-core-binary", None)?;
-    course.wide_on(bench, core, "trace-core-cwbvh", None)?;
+    let row = |id, peer, target| Row { id, case: "", peer, target: Some(target) };
+    let binary = row("trace-binary", "32-byte nodes, near child first", 1.2);
+    with_each_width(bench, binary, |bench, gpu, row| {
+        course.on_device(bench, gpu, row, compact, [peers.binary()])
+    })?;
+    let unordered = row("trace-unordered", "24-byte nodes, unordered", 2.2);
+    with_each_width(bench, unordered, |bench, gpu, row| {
+        course.on_device(bench, gpu, row, wide, [peers.unordered()])
+    })?;
+    let cwbvh = row("trace-cwbvh", "CwBvh, 48-byte triangles", 1.25);
+    with_each_width(bench, cwbvh, |bench, gpu, row| {
+        course.on_device(bench, gpu, row, wide, peers.cwbvh())
+    })?;
     course.in_rust(bench, &tracer)
 }
 
 impl Course<'_> {
-    fn compact_on(
-        &self,
-        bench: &mut dyn Bench,
-        gpu: &Client,
-        id: &str,
-        target: Option<f64>,
-    ) -> Result {
-        let row = Row { id, case: "", peer: "32-byte nodes, near child first", target };
-        self.on_device(bench, gpu, row, self.compact, [self.peers.binary()])
-    }
-
-    fn wide_on(
-        &self,
-        bench: &mut dyn Bench,
-        gpu: &Client,
-        id: &str,
-        target: Option<f64>,
-    ) -> Result {
-        let row = Row { id, case: "", peer: "CwBvh, 48-byte triangles", target };
-        self.on_device(bench, gpu, row, self.wide, self.peers.cwbvh())
-    }
-
     /// Races `ours` against the fastest of the peer's `forms`.
     fn on_device(
         &self,
@@ -114,9 +89,6 @@ impl Course<'_> {
         ours: &Bvh,
         forms: impl IntoIterator<Item = Peer>,
     ) -> Result {
-        if !bench.wants(row.id) {
-            return Ok(());
-        }
         let ours = &Traversal::ours(gpu, ours)?;
         let forms = forms.into_iter().map(|form| Traversal::peer(gpu, form));
         let forms = forms.collect::<Result<Vec<_>>>()?;
