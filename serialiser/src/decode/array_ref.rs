@@ -86,6 +86,11 @@ impl<'a, T: DeviceData, R: Rules> ArrayRef<'a, T, R> {
         } else if const { T::TYPE.is_fixed() } {
             super::try_collect(self.records().elements(), self.offset())
         } else {
+            // A count is held only to its table, so rows that would take far more memory are checked first.
+            let stored = self.rows.ends.bytes.len() + self.rows.data.bytes.len();
+            if self.len.saturating_mul(size_of::<T>()) / 16 > stored {
+                self.check_rows()?;
+            }
             super::try_collect((0..self.len).map(|index| self.owned(index)), self.offset())
         }
     }
@@ -152,12 +157,18 @@ impl<'a, T: DeviceData, R: Rules> ArrayRef<'a, T, R> {
             if const { T::TYPE.is_fixed() } {
                 check_records::<T, R>(self.rows.data.bytes, self.rows.data.offset)?;
             } else {
-                for index in 0..self.len {
-                    self.row(index, true, T::read_parts)?;
-                }
+                self.check_rows()?;
             }
         }
         Ok(self)
+    }
+
+    #[inline]
+    fn check_rows(&self) -> Result<(), Error> {
+        for index in 0..self.len {
+            self.row(index, true, T::read_parts)?;
+        }
+        Ok(())
     }
 
     #[inline]

@@ -43,14 +43,13 @@ pub(crate) fn try_from_fn<T, const N: usize>(
 #[cfg(feature = "alloc")]
 #[inline(always)]
 pub(crate) fn try_collect<T>(
-    mut elements: impl ExactSizeIterator<Item = Result<T, Error>>,
+    elements: impl ExactSizeIterator<Item = Result<T, Error>>,
     offset: usize,
 ) -> Result<Vec<T>, Error> {
     let (mut items, mut len, mut outcome) = (Vec::new(), 0, Ok(()));
     if items.try_reserve_exact(elements.len()).is_err() {
         let kind = crate::ErrorKind::OutOfMemory { count: elements.len() };
-        // Damage is the likelier cause, and says more.
-        return Err(elements.find_map(Result::err).unwrap_or_else(|| Error::new(kind, offset)));
+        return Err(Error::new(kind, offset));
     }
     for (element, slot) in elements.zip(items.spare_capacity_mut()) {
         match element {

@@ -149,7 +149,7 @@ fn wgsl_that_would_be_too_large_is_refused_before_it_is_made() {
 }
 
 #[test]
-fn rows_that_would_fill_more_memory_than_there_is_are_an_error() {
+fn damaged_rows_are_refused_before_memory_is_reserved_for_them() {
     #[derive(DeviceData)]
     struct Page {
         name: String,
@@ -158,6 +158,8 @@ fn rows_that_would_fill_more_memory_than_there_is_are_an_error() {
     // Four megabytes of empty rows stand for 64 GiB of pages.
     let mut bytes = (1u32 << 20).to_le_bytes().to_vec();
     bytes.resize(4 + (4 << 20), 0);
-    let error = from_bytes::<Natural, Vec<Page>>(&bytes).map(drop).unwrap_err().to_string();
+    let (error, allocated) = allocated_by(|| from_bytes::<Natural, Vec<Page>>(&bytes).err());
+    let error = error.unwrap().to_string();
     assert!(error.contains("[0].name"), "{error}");
+    assert!(allocated < 1000, "{allocated} bytes");
 }
