@@ -1,7 +1,7 @@
 //! Arrays of records, and arrays of variable-size elements behind a table of their ends.
 
 use super::{Output, Writer};
-use crate::layout::Alignment;
+use crate::layout::{Alignment, Extent};
 use crate::rules::Rules;
 use crate::{DeviceData, ErrorKind, memory};
 
@@ -10,9 +10,31 @@ use crate::{DeviceData, ErrorKind, memory};
 pub(crate) fn records<T: DeviceData, R: Rules>(items: &[T], writer: &mut Writer<'_>) {
     match memory::as_bytes::<T, R>(items) {
         Some(bytes) => writer.put_run(bytes),
+        None if const { is_worth_gathering(T::TYPE.extent(R::SET)) } => {
+            writer.parts(const { T::TYPE.extent(R::SET).stride() }, items, gathered::<T, R>)
+        }
         None => {
             writer.parts(const { T::TYPE.extent(R::SET).stride() }, items, T::write_record::<R>)
         }
+    }
+}
+
+const MOST_GATHERED: usize = 64;
+
+/// A tag would keep the record out of registers. Firmware would rather have the smaller code.
+const fn is_worth_gathering(record: Extent) -> bool {
+    let fits = record.stride() <= MOST_GATHERED && record.stride().is_multiple_of(16);
+    cfg!(feature = "std") && fits && !record.is_checked
+}
+
+/// Puts a record together in registers, so that a field and the padding after it are one store.
+#[inline(always)]
+fn gathered<T: DeviceData, R: Rules>(item: &T, writer: &mut Writer<'_>) {
+    let mut record = [0; MOST_GATHERED];
+    let record = record.get_mut(..const { T::TYPE.extent(R::SET).stride() }).unwrap_or_default();
+    Writer::lend(record, |record| item.write_record::<R>(record));
+    for word in record.as_chunks::<8>().0 {
+        writer.put(&u64::from_ne_bytes(*word).to_ne_bytes());
     }
 }
 
