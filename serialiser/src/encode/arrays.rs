@@ -33,9 +33,7 @@ fn gathered<T: DeviceData, R: Rules>(item: &T, writer: &mut Writer<'_>) {
     let mut record = [0; MOST_GATHERED];
     let record = record.get_mut(..const { T::TYPE.extent(R::SET).stride() }).unwrap_or_default();
     Writer::lend(record, |record| item.write_record::<R>(record));
-    for word in record.as_chunks::<8>().0 {
-        writer.put(&u64::from_ne_bytes(*word).to_ne_bytes());
-    }
+    record.as_chunks().0.iter().for_each(|vector| writer.put_vector(vector));
 }
 
 /// Adds the count, which WGSL's rules leave to the binding's size.

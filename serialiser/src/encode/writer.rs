@@ -95,6 +95,21 @@ impl Writer<'_> {
         unsafe { copy(at, bytes, self.bulk_copy) }
     }
 
+    /// As `put`, in one store. A plain copy would be split up again into the stores that made `bytes`.
+    #[inline(always)]
+    pub(crate) fn put_vector(&mut self, bytes: &[u8; 16]) {
+        #[cfg(target_arch = "x86_64")]
+        type Vector = core::arch::x86_64::__m128i;
+        #[cfg(not(target_arch = "x86_64"))]
+        type Vector = u128;
+
+        let Some(at) = self.claim(bytes.len()) else { return };
+        // SAFETY: a vector is any 16 bytes, and this read takes any alignment.
+        let vector = unsafe { bytes.as_ptr().cast::<Vector>().read_unaligned() };
+        // SAFETY: `at` has room for 16 bytes, and this write takes any alignment.
+        unsafe { at.cast::<Vector>().write_unaligned(vector) };
+    }
+
     /// As `put`, for bytes whose length is not a constant. A few are two overlapping moves, which costs
     /// less than a call to `memcpy`. Firmware would rather have the smaller code.
     #[inline(always)]
