@@ -133,7 +133,7 @@ impl<'a, T: DeviceData, R: Rules> ArrayRef<'a, T, R> {
     }
 
     /// Finds the array that comes next, without looking at its elements.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn locate(reader: &mut Reader<'a, R>, align: Alignment) -> Result<Self, Error> {
         let align = align.max(Self::ALIGN);
         let len = if const { R::SET.is_wgsl() } {
@@ -151,7 +151,7 @@ impl<'a, T: DeviceData, R: Rules> ArrayRef<'a, T, R> {
     }
 
     /// Checks every element, if the reader is one that does.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn checked(self, reader: &Reader<'a, R>) -> Result<Self, Error> {
         if reader.checks_elements {
             if const { T::TYPE.is_fixed() } {
@@ -171,7 +171,8 @@ impl<'a, T: DeviceData, R: Rules> ArrayRef<'a, T, R> {
         Ok(())
     }
 
-    #[inline]
+    /// Left as a call, this makes the check of many short rows four times as slow.
+    #[inline(always)]
     pub(crate) fn open(reader: &mut Reader<'a, R>, align: Alignment) -> Result<Self, Error> {
         Self::locate(reader, align)?.checked(reader)
     }

@@ -33,7 +33,7 @@ macro_rules! array_items {
         type Size = Variable;
         type Parts<'a, R: Rules> = ArrayRef<'a, T, R>;
 
-        #[inline]
+        #[inline(always)]
         fn read_parts<'a, R: Rules>(
             reader: &mut Reader<'a, R>,
             align: Alignment,
