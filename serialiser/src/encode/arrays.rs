@@ -21,10 +21,10 @@ pub(crate) fn records<T: DeviceData, R: Rules>(items: &[T], writer: &mut Writer<
 
 const MOST_GATHERED: usize = 64;
 
-/// A tag would keep the record out of registers. Firmware would rather have the smaller code.
+/// A tag would keep the record out of registers, as a debug build does. Firmware would rather have less code.
 const fn is_worth_gathering(record: Extent) -> bool {
     let fits = record.stride() <= MOST_GATHERED && record.stride().is_multiple_of(16);
-    cfg!(feature = "std") && fits && !record.is_checked
+    cfg!(all(feature = "std", not(debug_assertions))) && fits && !record.is_checked
 }
 
 /// Puts a record together in registers, so that a field and the padding after it are one store.
@@ -74,5 +74,18 @@ pub(crate) fn array<T: DeviceData, R: Rules, O: Output>(
         slots::<T, R, O>(items, items.len(), output, align);
     } else {
         output.rows::<T, R>(items, align.max(const { T::TYPE.extent(R::SET).align }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::Natural;
+
+    #[test]
+    fn a_gathered_record_has_its_fields_in_place_and_its_padding_zeroed() {
+        let (record, mut bytes) = ((1u8, 0x0302u16, 4u64, 5u8, 6u64), [0xAA; 32]);
+        Writer::lend(&mut bytes, |writer| gathered::<_, Natural>(&record, writer));
+        assert_eq!(bytes, *[0x0302_0001u64, 4, 5, 6].map(u64::to_le_bytes).as_flattened());
     }
 }
